@@ -1,0 +1,37 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { defaultLedgerPath } from '../ledger/location.ts';
+
+export function ledgerOption(): Option {
+  return new Option('--ledger <file>', 'the ledger').default(
+    defaultLedgerPath(),
+    'MCPMETER_LEDGER, else ~/.mcpmeter/ledger.db',
+  );
+}
+
+export function jsonOption(): Option {
+  return new Option('--json', 'print JSON');
+}
+
+export function tokenizerOption(): Option {
+  return new Option('--tokenizer <name|file>', 'o200k_base, cl100k_base or a tokenizer.json').default('o200k_base');
+}
+
+export function addExamples(command: Command, examples: string[]): Command {
+  return command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/** An argument parser for whole numbers of at least `least`. */
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d{1,15}$/.test(text) || Number(text) < least) {
+      throw new InvalidArgumentError(`Give a whole number of at least ${least}.`);
+    }
+
+    return Number(text);
+  };
+}
+
+/** An argument parser for a flag that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

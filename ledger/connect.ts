@@ -1,0 +1,113 @@
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Sqlite, { type Database } from 'better-sqlite3';
+import { BadInput, errorCode, errorMessage, OutsideFailure } from '../input/errors.ts';
+import { migrate, readVersion } from './migrate.ts';
+
+/** Opens a ledger for writing, creating and migrating it as needed. With `waitMs` 0 a lock is an error at once. */
+export function connect(path: string, waitMs: number): Database {
+  createPrivateFile(path);
+  inspect(path, waitMs);
+
+  const database = new Sqlite(path, { timeout: waitMs });
+
+  try {
+    enterWalMode(database, waitMs);
+    database.pragma('synchronous = NORMAL');
+    migrate(database);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+
+  return database;
+}
+
+/** The file's format version. It is read without write access, so a file that is not ours is never altered. */
+export function inspect(path: string, waitMs: number): number {
+  const stats = statSync(path);
+
+  // SQLite takes a file of one byte for an empty database.
+  if (!stats.isFile() || stats.size === 1) {
+    throw notALedger(path);
+  }
+
+  const database = new Sqlite(path, { readonly: true, timeout: waitMs });
+
+  try {
+    return readVersion(database);
+  } finally {
+    database.close();
+  }
+}
+
+export function isLockError(error: unknown): boolean {
+  return /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(errorCode(error) ?? '');
+}
+
+/** Turns a failure to open or write a ledger into an error that names the file and the remedy. */
+export function explainLedgerError(path: string, error: unknown): Error {
+  if (error instanceof BadInput || error instanceof OutsideFailure) {
+    return error;
+  }
+
+  const code = errorCode(error) ?? '';
+
+  if (code === 'SQLITE_NOTADB') {
+    return notALedger(path);
+  }
+
+  return new OutsideFailure(`${path}: ${errorMessage(error)}. ${remedyFor(code)}`, { cause: error });
+}
+
+function remedyFor(code: string): string {
+  if (code.startsWith('SQLITE_BUSY')) {
+    return 'Another program holds its lock; try again when that is done.';
+  }
+
+  if (code.startsWith('SQLITE_CORRUPT')) {
+    return 'Move it aside, and rescue its rows with the .recover command of sqlite3.';
+  }
+
+  if (code === 'SQLITE_FULL' || code === 'ENOSPC') {
+    return 'Free some space, or run mcpmeter ledger prune.';
+  }
+
+  return 'Check the path and its permissions, or name another ledger with --ledger.';
+}
+
+function notALedger(path: string): BadInput {
+  return new BadInput(`${path} is not an mcpmeter ledger. Name another file with --ledger.`);
+}
+
+/** SQLite gives its journal files the mode of the main file, so that is set first. */
+function createPrivateFile(path: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+
+  try {
+    writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST') {
+      throw error;
+    }
+  }
+}
+
+/** When first opens race, this pragma can report a lock without waiting for the busy timeout. */
+function enterWalMode(database: Database, waitMs: number): void {
+  const deadline = Date.now() + waitMs;
+
+  for (;;) {
+    try {
+      database.pragma('journal_mode = WAL');
+
+      return;
+    } catch (error) {
+      if (!isLockError(error) || Date.now() >= deadline) {
+        throw error;
+      }
+
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+}

@@ -1,0 +1,7 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+/** Not under the XDG folders, because Codex strips those variables from its servers. */
+export function defaultLedgerPath(): string {
+  return process.env.MCPMETER_LEDGER || join(homedir(), '.mcpmeter', 'ledger.db');
+}

@@ -1,0 +1,119 @@
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import type { Database } from 'better-sqlite3';
+import { errorCode } from '../input/errors.ts';
+import { asArray, asObject, tryParseJson } from '../input/json-value.ts';
+import { createId } from './ids.ts';
+import { ledgerVersion } from './migrate.ts';
+import { type Row, saveRows } from './save-rows.ts';
+
+/** Keeps rows that the ledger cannot take now, as one JSON line in a file beside it that all writers share. */
+export function appendToSpool(ledgerPath: string, rows: readonly Row[]): void {
+  const path = `${ledgerPath}.spool`;
+
+  // The first line break ends whatever half line a full disk left before this one.
+  const line = `\n${JSON.stringify({ version: ledgerVersion, rows })}\n`;
+
+  for (;;) {
+    const file = openSync(path, 'a', 0o600);
+
+    try {
+      writeFileSync(file, line);
+
+      // If the file was taken meanwhile, its reader may have missed this line. Saving a row twice is harmless.
+      if (statSync(path, { throwIfNoEntry: false })?.ino === fstatSync(file).ino) {
+        return;
+      }
+    } finally {
+      closeSync(file);
+    }
+  }
+}
+
+export function findSpoolFiles(ledgerPath: string): string[] {
+  const folder = dirname(ledgerPath);
+  const prefix = `${basename(ledgerPath)}.spool`;
+
+  return readdirSync(folder)
+    .filter((name) => name.startsWith(prefix) && /^(-[a-z\d]+)?$/.test(name.slice(prefix.length)))
+    .map((name) => join(folder, name));
+}
+
+/** Moves spooled rows into the ledger. A file goes only after its rows are committed, so a crash here loses nothing. */
+export function takeInSpool(database: Database): void {
+  if (findSpoolFiles(database.name).length === 0) {
+    return;
+  }
+
+  const saveSpooled = database.transaction(() =>
+    findSpoolFiles(database.name).filter((path) => !path.endsWith('.spool') && saveSpoolFile(database, path)),
+  );
+
+  ignoreMissing(() => renameSync(`${database.name}.spool`, `${database.name}.spool-${createId()}`));
+
+  for (const path of saveSpooled.immediate()) {
+    rmSync(path, { force: true });
+  }
+}
+
+/** False if the file also holds rows of a newer release, which must stay for that release to take. */
+export function saveSpoolFile(database: Database, path: string): boolean {
+  let isComplete = true;
+
+  ignoreMissing(() => {
+    for (const line of readLines(path)) {
+      const { version, rows } = asObject(tryParseJson(line));
+
+      if (Number(version) > ledgerVersion) {
+        isComplete = false;
+      } else {
+        saveRows(database, asArray(rows) as Row[]);
+      }
+    }
+  });
+
+  return isComplete;
+}
+
+function* readLines(path: string): Generator<string> {
+  const file = openSync(path, 'r');
+  const block = Buffer.allocUnsafe(1024 * 1024);
+  const decoder = new StringDecoder();
+  let rest = '';
+
+  try {
+    for (let size = readSync(file, block); size > 0; size = readSync(file, block)) {
+      const lines = decoder.write(block.subarray(0, size)).split('\n');
+
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      yield* lines.filter(Boolean);
+    }
+
+    yield rest;
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Another process may take a spool file at any moment. */
+function ignoreMissing(step: () => void): void {
+  try {
+    step();
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT') {
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,42 @@
+export const effects = ['read', 'write', 'delete', 'exec', 'unknown'] as const;
+export const traits = ['force', 'privileged', 'host-path', 'host-namespace', 'credentials'] as const;
+
+export type Effect = (typeof effects)[number];
+export type Trait = (typeof traits)[number];
+export type Verdict = 'safe' | 'unsafe' | 'unknown';
+
+/** A tool's effect before its arguments are known. */
+export type ToolEffect = Effect | 'depends';
+
+/**
+ * One thing that a call does. The keys are the columns of the `actions` view.
+ * A text field is `''` where there is none, null where the call does not tell, and `*` for all.
+ */
+export interface Action {
+  target: 'cluster' | 'other';
+  context: string | null;
+  effect: Effect;
+  verb: string | null;
+  api_group: string | null;
+  resource: string | null;
+  subresource: string | null;
+  namespace: string | null;
+  name: string | null;
+  dry_run: boolean;
+  traits: Trait[];
+}
+
+export interface JudgedAction extends Action {
+  verdict: Verdict;
+  rule: string | null;
+  severity: number | null;
+}
+
+/** A policy's answer for a whole call: its most dangerous effect, and its worst verdict with that rule. */
+export interface Judgement {
+  effect: Effect;
+  verdict: Verdict;
+  rule: string | null;
+  reason: string | null;
+  actions: JudgedAction[];
+}

@@ -1,0 +1,38 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { build, type Plugin } from 'esbuild';
+import { packagePath } from '../input/package-path.ts';
+
+/** The proxy may load these before its first answer, and one file loads faster than hundreds. */
+const bundledPackages = /^(commander|yaml|zod)(\/|$)/;
+
+const leaveOtherPackagesOut: Plugin = {
+  name: 'leave-other-packages-out',
+  setup(bundler): void {
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path, kind }) =>
+      kind === 'entry-point' || bundledPackages.test(path) ? undefined : { path, external: true },
+    );
+  },
+};
+
+rmSync(packagePath('dist'), { recursive: true, force: true });
+
+await build({
+  absWorkingDir: packagePath(),
+  entryPoints: {
+    mcpmeter: 'cli/main.ts',
+  },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  plugins: [leaveOtherPackagesOut],
+  // Bundled CommonJS packages call `require`, which an ES module lacks.
+  banner: {
+    js: "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
+  },
+  logLevel: 'warning',
+});
+
+chmodSync(packagePath('dist/mcpmeter.js'), 0o755);
