@@ -1,0 +1,36 @@
+import { delimiter, dirname, join } from 'node:path';
+import type { ClusterAccess } from './cluster.ts';
+import { type ProgramOptions, type ProgramResult, readProgram, runProgram } from './run-program.ts';
+
+type Client = 'kubectl' | 'helm';
+type ClientOptions = Omit<ProgramOptions, 'env'>;
+
+/** Runs `kubectl` or `helm` against a cluster, whatever its exit code. Pass another `kubeconfig` to act as another. */
+export function runClient(
+  access: ClusterAccess,
+  client: Client,
+  args: readonly string[],
+  options: ClientOptions = {},
+): Promise<ProgramResult> {
+  return runProgram(join(access.toolsFolder, client), args, { ...options, env: clientEnvironment(access) });
+}
+
+/** As `runClient`, but gives the output, and throws if the program fails. */
+export function readClient(
+  access: ClusterAccess,
+  client: Client,
+  args: readonly string[],
+  options: ClientOptions = {},
+): Promise<string> {
+  return readProgram(join(access.toolsFolder, client), args, { ...options, env: clientEnvironment(access) });
+}
+
+/** Nothing of the user's, so no other cluster is in reach. Caches go beside the kubeconfig. */
+export function clientEnvironment({ kubeconfig, toolsFolder }: ClusterAccess): Record<string, string> {
+  return {
+    HOME: dirname(kubeconfig),
+    KUBECONFIG: kubeconfig,
+    PATH: [toolsFolder, '/usr/bin', '/bin'].join(delimiter),
+    LANG: 'C.UTF-8',
+  };
+}
