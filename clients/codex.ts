@@ -1,0 +1,76 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { asObject, asString, type JsonObject } from '../input/json-value.ts';
+import type { AgentClient, ShownServer } from './agent-client.ts';
+import { reduceSchema } from './schema/codex-schema.ts';
+
+export const codex: AgentClient = {
+  id: 'codex',
+  title: 'Codex',
+  config: {
+    userFiles: () => [join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml')],
+    pathPattern: /\.toml$/,
+    findTables: () => [{ path: ['mcp_servers'] }],
+    commandKey: 'command',
+    urlKeys: ['url'],
+    commandType: 'stdio',
+    describeRemote: (url) => ({ url }),
+    findObstacle: (entry) =>
+      (entry.environment_id ?? entry.experimental_environment ?? 'local') === 'local'
+        ? undefined
+        : 'Codex starts it on another machine',
+    readHeaders,
+  },
+  modelView: {
+    mcpName: 'codex-mcp-client',
+    capabilities: { elicitation: { form: {}, url: {} } },
+    resultForm: 'structured',
+    shapeTools,
+    describeDeferral,
+  },
+};
+
+function readHeaders(entry: JsonObject): JsonObject {
+  const token = process.env[asString(entry.bearer_token_env_var) ?? ''];
+  const fromVariables = Object.entries(asObject(entry.env_http_headers)).map(([header, variable]) => [
+    header,
+    process.env[String(variable)],
+  ]);
+
+  return {
+    ...asObject(entry.http_headers),
+    ...Object.fromEntries(fromVariables),
+    ...(token ? { Authorization: `Bearer ${token}` } : {}),
+  };
+}
+
+function shapeTools({ name, instructions, tools }: ShownServer): JsonObject {
+  const namespace = `mcp__${toIdentifier(name)}`;
+
+  return {
+    type: 'namespace',
+    name: namespace,
+    description: instructions ?? `Tools in the ${namespace} namespace.`,
+    tools: tools.map((tool) => ({
+      type: 'function',
+      name: toIdentifier(tool.name),
+      description: tool.description,
+      strict: false,
+      parameters: reduceSchema(tool.inputSchema),
+    })),
+  };
+}
+
+function toIdentifier(name: string): string {
+  return name.replace(/\W/g, '_');
+}
+
+function describeDeferral(model: string): string | undefined {
+  if (/^gpt-(5\.6|6)/.test(model)) {
+    return 'names only the server (code mode), and the model looks its tools up from a script';
+  }
+
+  return model.startsWith('gpt-5.5')
+    ? 'defers the tools behind tool_search, and sends those that a search finds'
+    : undefined;
+}

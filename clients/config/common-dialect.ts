@@ -1,0 +1,11 @@
+import type { ConfigDialect } from '../agent-client.ts';
+
+/** The `mcpServers` layout that most clients share. */
+export const commonDialect = {
+  findTables: () => [{ path: ['mcpServers'] }],
+  commandKey: 'command',
+  urlKeys: ['url'],
+  commandType: 'stdio',
+  describeRemote: (url) => ({ type: /\/sse\/?$/.test(url) ? 'sse' : 'http', url }),
+  referencePattern: /\$\{([^{}]+)\}/g,
+} satisfies Partial<ConfigDialect>;

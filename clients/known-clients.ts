@@ -1,0 +1,16 @@
+import type { AgentClient, ModelView } from './agent-client.ts';
+import { claudeCode } from './claude-code.ts';
+import { claudeDesktop } from './claude-desktop.ts';
+import { codex } from './codex.ts';
+import { cursor } from './cursor.ts';
+import { gemini } from './gemini.ts';
+import { goose } from './goose.ts';
+import { vsCode } from './vs-code.ts';
+
+/** A config whose content fits several clients, and whose path tells nothing, goes to the first of them. */
+export const knownClients: AgentClient[] = [codex, claudeCode, claudeDesktop, cursor, gemini, vsCode, goose];
+
+/** By the name in `sessions.client`. Undefined for a client that nobody has measured. */
+export function findModelView(mcpName: string | null): ModelView | undefined {
+  return knownClients.find(({ modelView }) => modelView?.mcpName === mcpName)?.modelView;
+}
