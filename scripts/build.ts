@@ -1,6 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { build, type Plugin } from 'esbuild';
 import { packagePath } from '../input/package-path.ts';
+import { compileTokenTables } from './compile-token-tables.ts';
 
 /** The proxy may load these before its first answer, and one file loads faster than hundreds. */
 const bundledPackages = /^(commander|yaml|zod)(\/|$)/;
@@ -35,4 +36,5 @@ await build({
   logLevel: 'warning',
 });
 
+compileTokenTables();
 chmodSync(packagePath('dist/mcpmeter.js'), 0o755);

@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../input/package-path.ts';
+import type { EncodingName } from './tokenizer-name.ts';
+
+type TableName = 'character-kinds' | `${EncodingName}-${'bytes' | 'offsets' | 'slots'}`;
+
+/** The build writes the tables in the form in which they are used, so that loading one is a single read. */
+export function tablePath(name: TableName): string {
+  return packagePath('dist', 'token-tables', `${name}.bin`);
+}
+
+export function readByteTable(name: TableName): Uint8Array {
+  const { buffer, byteOffset, length } = readFileSync(tablePath(name));
+
+  return new Uint8Array(buffer, byteOffset, length);
+}
+
+export function readIntegerTable(name: TableName): Int32Array {
+  const { buffer, byteOffset, length } = readByteTable(name);
+
+  return new Int32Array(buffer, byteOffset, length / Int32Array.BYTES_PER_ELEMENT);
+}
