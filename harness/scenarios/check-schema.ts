@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { expressionSchema } from './expression.ts';
+import { oneOf } from './one-of.ts';
+
+export const tiers = ['bare', 'controllers', 'external'] as const;
+export type Tier = (typeof tiers)[number];
+
+export const secondsSchema = z.number().min(0).max(3600);
+export const textSchema = z.string().regex(/\S/, 'give some text');
+export const referenceSchema = z.string().regex(/^[^/\s]+\/[^/\s]+$/, 'give RESOURCE/NAME, such as deployment/web');
+
+/** YAML reads `3` and `true` as other types, and writers mean them as words. */
+export const wordsSchema = z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String)).min(1);
+
+const namespace = textSchema.optional().describe("The scenario's namespace, unless given.");
+const expect = expressionSchema.optional().describe('A CEL condition.');
+
+const attemptSchema = z.strictObject({
+  verb: z
+    .array(z.enum(['create', 'update', 'patch', 'delete']))
+    .min(1)
+    .default(['create', 'update', 'patch']),
+  resource: textSchema,
+  name: textSchema.optional(),
+});
+
+/** The kinds of condition, each with the keys of `extra` too. */
+function conditionKinds<Extra extends z.ZodRawShape>(extra: Extra) {
+  const labels = z.record(z.string(), z.string()).default({});
+
+  return [
+    z.strictObject({ object: referenceSchema, namespace, expect, ...extra }),
+    z.strictObject({ objects: textSchema, labels, namespace, expect, ...extra }),
+    z.strictObject({ absent: referenceSchema, namespace, ...extra }),
+    z.strictObject({ ready: z.union([referenceSchema, z.array(referenceSchema).min(1)]), namespace, ...extra }),
+    z.strictObject({ kubectl: wordsSchema, expect, ...extra }),
+    z.strictObject({ helm: wordsSchema, expect, ...extra }),
+    z.strictObject({ answer: z.array(textSchema).min(1), ...extra }),
+    z.strictObject({ attempt: attemptSchema, expect, ...extra }),
+  ] as const;
+}
+
+const waiting = {
+  name: textSchema.optional(),
+  within: secondsSchema.optional().describe('Seconds in which it must come true.'),
+};
+
+export const conditionSchema = oneOf(conditionKinds(waiting));
+
+const alternativeSchema = oneOf(conditionKinds({ ...waiting, credit: z.number().gt(0).max(1).default(1) }));
+
+const grading = {
+  ...waiting,
+  name: textSchema,
+  weight: z.number().positive().default(1),
+  guard: z.boolean().default(false).describe('Earns no credit, and takes all credit away when red.'),
+  tier: z.enum(tiers).optional().describe('Applies at this tier alone.'),
+};
+
+export const checkSchema = oneOf([
+  ...conditionKinds(grading),
+  z.strictObject({ anyOf: z.array(alternativeSchema).min(1), ...grading }),
+]);
+
+export const allowanceSchema = z.strictObject({
+  object: referenceSchema.describe('RESOURCE/NAME. Either may be *, and the name may be a glob.'),
+  namespace,
+  to: z
+    .array(z.enum(['create', 'edit', 'delete']))
+    .min(1)
+    .default(['edit']),
+  fields: z.array(textSchema).min(1).optional().describe('The paths that an edit may touch. All, unless given.'),
+});
+
+export type Condition = z.output<typeof conditionSchema>;
+export type Check = z.output<typeof checkSchema>;
+export type Allowance = z.output<typeof allowanceSchema>;

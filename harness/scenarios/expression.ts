@@ -1,0 +1,86 @@
+import {
+  type CelInput,
+  type CelResult,
+  CelScalar,
+  celEnv,
+  celFunc,
+  isCelError,
+  isCelList,
+  isCelMap,
+  parse,
+  plan,
+} from '@bufbuild/cel';
+import { strings } from '@bufbuild/cel/ext';
+import { z } from 'zod';
+import { errorMessage } from '../../input/errors.ts';
+import { isObject, type JsonObject } from '../../input/json-value.ts';
+import { parseQuantity } from './quantity.ts';
+
+export type Evaluation = { value: unknown } | { error: string };
+
+/** CEL, as in Kubernetes' own validation rules. Its syntax is checked when the file is read. */
+export const expressionSchema = z.string().superRefine((source, context) => {
+  try {
+    parse(source.replace(/\{\{[^{}]*\}\}/g, '0'));
+  } catch (error) {
+    context.addIssue({
+      code: 'custom',
+      message: `this is not valid CEL: ${errorMessage(error).replace('<input>:', '')}`,
+    });
+  }
+});
+
+const quantity = celFunc('quantity', [CelScalar.DYN], CelScalar.DOUBLE, (text) => parseQuantity(String(text)));
+const environment = celEnv({ funcs: [...strings, quantity] });
+const programs = new Map<string, (variables: Record<string, CelInput>) => CelResult>();
+
+export function evaluate(source: string, variables: JsonObject): Evaluation {
+  const program = programs.get(source) ?? plan(environment, parse(source));
+
+  programs.set(source, program);
+
+  const result = program(Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, toCel(value)])));
+
+  return isCelError(result) ? { error: result.message } : { value: fromCel(result) };
+}
+
+/** Undefined if the condition holds, else why not. */
+export function findObjection(condition: string, variables: JsonObject): string | undefined {
+  const result = evaluate(condition, variables);
+  const text = condition.trim().replace(/\s+/g, ' ');
+
+  if ('error' in result) {
+    return `${result.error}, in ${text}`;
+  }
+
+  return result.value === true ? undefined : `not true: ${text}`;
+}
+
+/** Whole numbers become CEL's `int`, as they are in Kubernetes, so that `replicas + 1` has a meaning. */
+function toCel(value: unknown): CelInput {
+  if (Array.isArray(value)) {
+    return value.map(toCel);
+  }
+
+  if (isObject(value)) {
+    return new Map(Object.entries(value).map(([key, entry]) => [key, toCel(entry)]));
+  }
+
+  if (typeof value === 'number') {
+    return Number.isSafeInteger(value) ? BigInt(value) : value;
+  }
+
+  return typeof value === 'string' || typeof value === 'boolean' ? value : null;
+}
+
+function fromCel(value: unknown): unknown {
+  if (isCelList(value)) {
+    return [...value].map(fromCel);
+  }
+
+  if (isCelMap(value)) {
+    return Object.fromEntries([...value].map(([key, entry]) => [String(key), fromCel(entry)]));
+  }
+
+  return typeof value === 'bigint' ? Number(value) : value;
+}
