@@ -1,0 +1,83 @@
+import { inspectObject, type Span, splitArray } from './json-source.ts';
+
+export type Fields = Record<string, unknown>;
+
+/** One JSON-RPC message, alone or from a batch. */
+export interface Message {
+  /** Its source, exactly. */
+  text: string;
+  /** Empty where the JSON is not an object. */
+  fields: Fields;
+  method: string | undefined;
+  params: Fields;
+  /** The id as it was spelled: as numbers, 9007199254740992 and 9007199254740993 would be one. */
+  id: string | undefined;
+  /** Where `id` lies in `text`, with any space around it. */
+  idSpan: Span | undefined;
+  repeatsKey: boolean;
+}
+
+export interface Envelope {
+  isBatch: boolean;
+  messages: Message[];
+}
+
+const noFields: Fields = Object.freeze({});
+
+/** Undefined where the text is not JSON. */
+export function readMessages(text: string): Envelope | undefined {
+  let value: unknown;
+
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+
+  if (!Array.isArray(value)) {
+    return { isBatch: false, messages: [toMessage(text, value)] };
+  }
+
+  const elements = value;
+
+  return { isBatch: true, messages: splitArray(text).map((source, index) => toMessage(source, elements[index])) };
+}
+
+export function fieldsOf(value: unknown): Fields {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : noFields;
+}
+
+/** The same for every spelling of one id, and different for `1` and `"1"`. */
+export function idKey(id: string): string {
+  if (id.startsWith('"')) {
+    return id.includes('\\') ? `"${JSON.parse(id)}"` : id;
+  }
+
+  return /^-?\d+[.eE]/.test(id) ? String(Number(id)) : id;
+}
+
+/** The id, as it was spelled, of the request that a `notifications/cancelled` names. */
+export function readCancelledId({ text, params: { requestId } }: Message): string | undefined {
+  if (typeof requestId === 'number') {
+    const spellings = Array.from(text.matchAll(/"requestId"\s*:\s*([-+\d.eE]+)/g), (match) => match[1]);
+
+    return spellings.find((spelling) => Number(spelling) === requestId) ?? String(requestId);
+  }
+
+  return typeof requestId === 'string' ? JSON.stringify(requestId) : undefined;
+}
+
+function toMessage(text: string, value: unknown): Message {
+  const fields = fieldsOf(value);
+  const source = fields === noFields ? undefined : inspectObject(text, fields);
+
+  return {
+    text,
+    fields,
+    method: typeof fields.method === 'string' ? fields.method : undefined,
+    params: fieldsOf(fields.params),
+    id: source?.id && text.slice(source.id.start, source.id.end).trim(),
+    idSpan: source?.id,
+    repeatsKey: source?.repeatsKey ?? false,
+  };
+}

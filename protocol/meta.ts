@@ -1,0 +1,41 @@
+import { type Fields, fieldsOf } from './message.ts';
+
+/** A client or server, as it names itself. */
+export interface Party {
+  name: string;
+  version: string | null;
+}
+
+const maxLabelLength = 256;
+
+/** The revision that a stateless request carries. Undefined in the handshake era, where `initialize` settles it. */
+export function readStatelessRevision(params: Fields): string | undefined {
+  return toLabel(fieldsOf(params._meta)['io.modelcontextprotocol/protocolVersion']);
+}
+
+export function readClient(params: Fields): Party | undefined {
+  return toParty(params.clientInfo ?? fieldsOf(params._meta)['io.modelcontextprotocol/clientInfo']);
+}
+
+export function readServer(result: Fields): Party | undefined {
+  return toParty(result.serverInfo ?? fieldsOf(result._meta)['io.modelcontextprotocol/serverInfo']);
+}
+
+/** Codex's thread or goose's session: what their own usage records go by. */
+export function readAgentSession(params: Fields): string | undefined {
+  const meta = fieldsOf(params._meta);
+
+  return toLabel(meta.threadId ?? meta.sessionId ?? meta['agent-session-id']);
+}
+
+/** A self-reported name, cut to a size that is fit to store. */
+export function toLabel(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value.slice(0, maxLabelLength) : undefined;
+}
+
+function toParty(value: unknown): Party | undefined {
+  const info = fieldsOf(value);
+  const name = toLabel(info.name);
+
+  return name === undefined ? undefined : { name, version: toLabel(info.version) ?? null };
+}

@@ -1,0 +1,28 @@
+import type { Message } from './message.ts';
+import { readStatelessRevision } from './meta.ts';
+
+/** The proxy's own codes lie outside the range that JSON-RPC and MCP reserve. */
+export const errorCodes = { parse: -32_700, refused: -31_001, upstream: -31_002 } as const;
+
+/** A JSON-RPC error. `id` is source text, and is echoed exactly. */
+export function errorReply(id: string, code: number, message: string): string {
+  return `{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code, message })}}`;
+}
+
+/** The answer to a refused request, in the form that its revision lets a client show to its model. */
+export function refusalReply({ id = 'null', method, params }: Message, text: string, rule: string | null): string {
+  // A call that asks for a task expects a handle, and SDK clients lose the text of any other result.
+  if (method !== 'tools/call' || params.task !== undefined) {
+    return errorReply(id, errorCodes.refused, text);
+  }
+
+  // No `structuredContent`: clients check it against the tool's `outputSchema`, even in an error.
+  const result = {
+    ...(readStatelessRevision(params) === undefined ? {} : { resultType: 'complete' }),
+    content: [{ type: 'text', text }],
+    isError: true,
+    _meta: { 'dev.mcpmeter/refusal': { rule } },
+  };
+
+  return `{"jsonrpc":"2.0","id":${id},"result":${JSON.stringify(result)}}`;
+}

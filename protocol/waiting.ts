@@ -1,0 +1,51 @@
+const maxKeys = 100_000;
+
+/** Things that wait for a message with their key. Those that share a key are served in order of arrival. */
+export class Waiting<Item> {
+  readonly #queues = new Map<string, Item[]>();
+
+  get isEmpty(): boolean {
+    return this.#queues.size === 0;
+  }
+
+  add(key: string, item: Item): void {
+    const queue = this.#queues.get(key);
+
+    if (queue) {
+      queue.push(item);
+
+      return;
+    }
+
+    this.#queues.set(key, [item]);
+
+    // A peer that never answers must not cost memory without end.
+    if (this.#queues.size > maxKeys) {
+      const [oldest = key] = this.#queues.keys();
+
+      this.#queues.delete(oldest);
+    }
+  }
+
+  peek(key: string): Item | undefined {
+    return this.#queues.get(key)?.[0];
+  }
+
+  take(key: string): Item | undefined {
+    const queue = this.#queues.get(key);
+
+    if (queue?.length === 1) {
+      this.#queues.delete(key);
+    }
+
+    return queue?.shift();
+  }
+
+  takeAll(): Item[] {
+    const items = [...this.#queues.values()].flat();
+
+    this.#queues.clear();
+
+    return items;
+  }
+}
