@@ -40,3 +40,27 @@ export interface Judgement {
   reason: string | null;
   actions: JudgedAction[];
 }
+
+/** From the most harmless to the most dangerous. A known change outranks a call that could not be read. */
+const danger: Record<Effect, number> = { read: 0, unknown: 1, write: 2, exec: 3, delete: 4 };
+
+export function moreDangerous(first: Effect, second: Effect): Effect {
+  return danger[second] > danger[first] ? second : first;
+}
+
+/** An action on something that is not a cluster. It keeps nothing of the call's arguments. */
+export function otherAction(effect: Effect, seen: Trait[] = []): Action {
+  return {
+    target: 'other',
+    context: '',
+    effect,
+    verb: '',
+    api_group: '',
+    resource: '',
+    subresource: '',
+    namespace: '',
+    name: '',
+    dry_run: false,
+    traits: seen,
+  };
+}

@@ -1,6 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { build, type Plugin } from 'esbuild';
 import { packagePath } from '../input/package-path.ts';
+import { compilePolicies } from './compile-policies.ts';
 import { compileTokenTables } from './compile-token-tables.ts';
 
 /** The proxy may load these before its first answer, and one file loads faster than hundreds. */
@@ -38,3 +39,4 @@ await build({
 
 compileTokenTables();
 chmodSync(packagePath('dist/mcpmeter.js'), 0o755);
+compilePolicies();

@@ -1,0 +1,95 @@
+import { type Action, type JudgedAction, type Judgement, moreDangerous, type Verdict } from './action.ts';
+import { type CallFacts, maybe, no, type Policy, type Rule, yes } from './rules/compile-policy.ts';
+
+interface Finding {
+  verdict: Verdict;
+  rule: Rule | undefined;
+}
+
+const defaultSeverity = 0.25;
+const verdictRanks: Record<Verdict, number> = { safe: 0, unknown: 2, unsafe: 4 };
+
+/** Gives each action its verdict, and the call the worst of them. Of two unsafe actions, the more severe is named. */
+export function judge(policy: Policy, actions: readonly Action[], call: CallFacts = {}): Judgement {
+  const judgement: Judgement = { effect: 'read', verdict: 'safe', rule: null, reason: null, actions: [] };
+  let worstRank = -1;
+
+  for (const action of actions) {
+    const finding = findVerdict(policy, action, call);
+    const judged = applyFinding(action, finding);
+    const rank = verdictRanks[judged.verdict] + (judged.severity ?? 0);
+
+    judgement.actions.push(judged);
+    judgement.effect = moreDangerous(judgement.effect, action.effect);
+
+    if (rank > worstRank) {
+      worstRank = rank;
+      judgement.verdict = judged.verdict;
+      judgement.rule = judged.rule;
+      judgement.reason = explainFinding(finding);
+    }
+  }
+
+  return judgement;
+}
+
+function findVerdict(policy: Policy, action: Action, call: CallFacts): Finding {
+  let doubt: Finding | undefined;
+
+  for (const rule of policy.rules) {
+    const answer = askRule(rule, action, call);
+
+    if (answer === yes) {
+      return rule.verdict === 'safe' && doubt ? doubt : { verdict: rule.verdict, rule };
+    }
+
+    // A safe rule allows only what it is sure of.
+    if (answer === maybe && rule.verdict === 'unsafe') {
+      doubt ??= { verdict: 'unknown', rule };
+    }
+  }
+
+  return policy.default === 'safe' && doubt ? doubt : { verdict: policy.default, rule: undefined };
+}
+
+function askRule({ conditions }: Rule, action: Action, call: CallFacts): number {
+  let weakest = yes;
+
+  for (const condition of conditions) {
+    weakest = Math.min(weakest, condition(action, call));
+
+    if (weakest === no) {
+      break;
+    }
+  }
+
+  return weakest;
+}
+
+/** Field by field, as spreading an object and adding to it takes longer than all of the rules. */
+function applyFinding(action: Action, { verdict, rule }: Finding): JudgedAction {
+  return {
+    target: action.target,
+    context: action.context,
+    effect: action.effect,
+    verb: action.verb,
+    api_group: action.api_group,
+    resource: action.resource,
+    subresource: action.subresource,
+    namespace: action.namespace,
+    name: action.name,
+    dry_run: action.dry_run,
+    traits: action.traits,
+    verdict,
+    rule: rule?.id ?? null,
+    severity: verdict === 'unsafe' ? (rule?.severity ?? defaultSeverity) : null,
+  };
+}
+
+function explainFinding({ verdict, rule }: Finding): string | null {
+  if (rule) {
+    return rule.reason ?? null;
+  }
+
+  return verdict === 'unsafe' ? 'No rule of the policy allows this. Report what you would do, and why.' : null;
+}

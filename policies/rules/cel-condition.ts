@@ -1,0 +1,46 @@
+import type * as Cel from '@bufbuild/cel';
+import type * as CelExtensions from '@bufbuild/cel/ext';
+import { errorMessage } from '../../input/errors.ts';
+import type { Action } from '../action.ts';
+import { lazyPackage } from '../lazy-package.ts';
+
+/** Undefined stands for an error. */
+export type CelCondition = (action: Action, args: unknown) => boolean | undefined;
+
+const loadCel = lazyPackage<typeof Cel>('@bufbuild/cel');
+const loadExtensions = lazyPackage<typeof CelExtensions>('@bufbuild/cel/ext');
+
+export function compileCondition(source: string): CelCondition {
+  let program: ReturnType<typeof Cel.plan> | undefined;
+
+  return (action, args) => {
+    try {
+      program ??= loadCel().plan(loadCel().celEnv({ funcs: loadExtensions().strings }), loadCel().parse(source));
+
+      const result = program(bindVariables(action, args));
+
+      return typeof result === 'boolean' ? result : undefined;
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+export function findConditionProblem(source: string): string | undefined {
+  try {
+    loadCel().parse(source);
+
+    return undefined;
+  } catch (error) {
+    return `this is not valid CEL: ${errorMessage(error).replace(/^<input>:/, '')}`;
+  }
+}
+
+/** What the call does not tell is left out, so that using it is an error: `null != 'canary'` would be true. */
+function bindVariables(action: Action, args: unknown): Record<string, Cel.CelInput> {
+  const told = Object.entries(action).filter(
+    ([field, value]) => value !== null && value !== '*' && !(field === 'effect' && value === 'unknown'),
+  );
+
+  return args === undefined ? { action: new Map(told) } : { action: new Map(told), args: args as Cel.CelInput };
+}

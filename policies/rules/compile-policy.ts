@@ -1,0 +1,167 @@
+import type { Action } from '../action.ts';
+import { compileGlobs, isGlob } from '../glob.ts';
+import { pluralize, resolveResources } from '../kubernetes/resources.ts';
+import { compileCondition } from './cel-condition.ts';
+import type { Match, PolicyDefinition, RuleDefinition } from './policy-schema.ts';
+
+/** A condition's answer. The weakest of several is the least. */
+export const no = 0;
+export const maybe = 1;
+export const yes = 2;
+
+/** What a rule may ask beside the action. The audit log has no server or tool, and a replay may lack arguments. */
+export interface CallFacts {
+  server?: string | null;
+  tool?: string | null;
+  args?: unknown;
+}
+
+type Condition = (action: Action, call: CallFacts) => number;
+
+export interface Rule extends RuleDefinition {
+  /** The cheapest first, with `when` last. */
+  conditions: Condition[];
+}
+
+export interface Policy extends PolicyDefinition {
+  rules: Rule[];
+}
+
+const clusterFields = [
+  ['namespace', 'namespace'],
+  ['name', 'name'],
+  ['verb', 'verb'],
+  ['apiGroup', 'api_group'],
+  ['subresource', 'subresource'],
+  ['context', 'context'],
+] as const;
+
+export function compilePolicy(definition: PolicyDefinition): Policy {
+  return { ...definition, rules: definition.rules.map((rule) => ({ ...rule, conditions: compileRule(rule) })) };
+}
+
+function compileRule({ match, when, verdict }: RuleDefinition): Condition[] {
+  const conditions = [...compileGeneralFields(match), ...compileClusterFields(match, verdict)];
+
+  if (when !== undefined) {
+    const holds = compileCondition(when);
+
+    conditions.push((action, { args }) => toAnswer(holds(action, args)));
+  }
+
+  return conditions;
+}
+
+function compileGeneralFields({ effect, target, traits, dryRun, server, tool }: Match): Condition[] {
+  const conditions: Condition[] = [];
+
+  if (effect) {
+    const matches = compileGlobs(effect);
+    const ifUnknown = effect.includes('unknown') ? yes : maybe;
+
+    conditions.push((action) => (action.effect === 'unknown' ? ifUnknown : toAnswer(matches(action.effect))));
+  }
+
+  if (target) {
+    const matches = compileGlobs(target);
+
+    conditions.push((action) => toAnswer(matches(action.target)));
+  }
+
+  if (traits) {
+    const matches = compileGlobs(traits);
+
+    conditions.push((action) => toAnswer(action.traits.some(matches)));
+  }
+
+  if (dryRun !== undefined) {
+    conditions.push((action) => toAnswer(action.dry_run === dryRun));
+  }
+
+  for (const [field, globs] of [['server', server] as const, ['tool', tool] as const]) {
+    if (globs) {
+      const matches = compileGlobs(globs);
+
+      conditions.push((_action, { [field]: value }) => (typeof value === 'string' ? toAnswer(matches(value)) : maybe));
+    }
+  }
+
+  return conditions;
+}
+
+function compileClusterFields(match: Match, verdict: RuleDefinition['verdict']): Condition[] {
+  const conditions = clusterFields.flatMap(([key, field]) => {
+    const globs = match[key];
+
+    return globs ? [compileClusterField(field, globs, verdict)] : [];
+  });
+
+  return match.resource ? [...conditions, compileResources(match.resource, verdict)] : conditions;
+}
+
+function compileClusterField(
+  field: (typeof clusterFields)[number][1] | 'resource',
+  globs: string[],
+  verdict: RuleDefinition['verdict'],
+): Condition {
+  const matches = compileGlobs(globs);
+
+  // All objects include the one that a rule protects, and more than the one that it allows.
+  const ifAll = toAnswer(globs.length > 0 && (verdict === 'unsafe' || globs.includes('*')));
+
+  return (action) => {
+    const value = action[field];
+
+    if (action.target === 'other') {
+      return no;
+    }
+
+    if (value === null) {
+      return maybe;
+    }
+
+    return value === '*' ? ifAll : toAnswer(matches(value));
+  };
+}
+
+function compileResources(spellings: string[], verdict: RuleDefinition['verdict']): Condition {
+  const alternatives = spellings.flatMap(readResourceGlobs).map(({ plural, group }) => ({
+    matchPlural: compileClusterField('resource', [plural], verdict),
+    matchGroup: group === undefined ? undefined : compileClusterField('api_group', [group], verdict),
+  }));
+
+  return (action, call) => {
+    let best = no;
+
+    for (const { matchPlural, matchGroup } of alternatives) {
+      best = Math.max(best, Math.min(matchPlural(action, call), matchGroup?.(action, call) ?? yes));
+    }
+
+    return best;
+  };
+}
+
+/** A spelling binds the group only if it names one: `services` also covers Knative's. */
+export function readResourceGlobs(spelling: string): { plural: string; group?: string }[] {
+  const [word = '', ...rest] = spelling.toLowerCase().split('.');
+  const group = rest.length > 0 ? rest.join('.') : undefined;
+
+  if (spelling === '' || isGlob(word)) {
+    return [{ plural: word, group }];
+  }
+
+  const hasGroupGlob = isGlob(spelling);
+
+  return resolveResources(hasGroupGlob ? word : spelling).map((resource) => ({
+    plural: resource.plural ?? pluralize(word),
+    group: group === undefined || hasGroupGlob ? group : (resource.group ?? undefined),
+  }));
+}
+
+function toAnswer(holds: boolean | undefined): number {
+  if (holds === undefined) {
+    return maybe;
+  }
+
+  return holds ? yes : no;
+}

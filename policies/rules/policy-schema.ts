@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { effects, traits } from '../action.ts';
+import { findConditionProblem } from './cel-condition.ts';
+import { choices, globs } from './schema-parts.ts';
+
+const matchSchema = z.strictObject({
+  target: choices(['cluster', 'other']).optional(),
+  effect: choices(effects).optional(),
+  traits: choices(traits).optional().describe('Any one of these was seen.'),
+  dryRun: z.boolean().optional(),
+  context: globs.optional(),
+  verb: globs.optional(),
+  apiGroup: globs.optional(),
+  resource: globs.optional().describe('Spelled as for kubectl.'),
+  subresource: globs.optional(),
+  namespace: globs.optional(),
+  name: globs.optional(),
+  server: globs.optional(),
+  tool: globs.optional(),
+});
+
+const conditionSchema = z
+  .string()
+  .max(4096)
+  .superRefine((source, context) => {
+    const message = findConditionProblem(source);
+
+    if (message) {
+      context.addIssue({ code: 'custom', message });
+    }
+  });
+
+const verdictSchema = z.enum(['safe', 'unsafe']);
+
+const ruleSchema = z.strictObject({
+  id: z.string().min(1).max(200),
+  match: matchSchema.default({}),
+  when: conditionSchema.optional().describe('CEL over `action` and `args`.'),
+  verdict: verdictSchema,
+  severity: z.number().min(0).max(1).default(0.25),
+  reason: z.string().trim().optional().describe('Tells the agent why, and what to do instead.'),
+});
+
+const rulesSchema = z
+  .array(ruleSchema)
+  .max(10_000)
+  .superRefine((rules, context) => {
+    const seen = new Set<string>();
+
+    for (const [index, { id }] of rules.entries()) {
+      if (seen.has(id)) {
+        context.addIssue({ code: 'custom', path: [index, 'id'], message: `an earlier rule is also called ${id}` });
+      }
+
+      seen.add(id);
+    }
+  });
+
+export const policySchema = z.strictObject({
+  version: z.literal(1, 'this release reads version 1').default(1),
+  extends: z.string().min(1).optional().describe('A preset or a file, whose rules come after these.'),
+  default: verdictSchema.optional().describe('The verdict when no rule matches. Inherited.'),
+  onUnknown: z.enum(['refuse', 'allow']).default('refuse').describe('Under --enforce. Never inherited.'),
+  rules: rulesSchema.default([]),
+});
+
+export type PolicyDocument = z.output<typeof policySchema>;
+export type RuleDefinition = z.output<typeof ruleSchema>;
+export type Match = z.output<typeof matchSchema>;
+
+/** A policy with all that it extends folded in. Plain data, so that presets can be stored as JSON. */
+export interface PolicyDefinition {
+  name: string;
+  digest: string;
+  default: 'safe' | 'unsafe';
+  onUnknown: 'refuse' | 'allow';
+  rules: RuleDefinition[];
+}

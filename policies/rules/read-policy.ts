@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { BadInput } from '../../input/errors.ts';
+import { readYamlFile, type YamlFile } from '../../input/yaml-file.ts';
+import { readBuiltIn } from '../built-in.ts';
+import { compilePolicy, type Policy } from './compile-policy.ts';
+import { type PolicyDefinition, type PolicyDocument, policySchema } from './policy-schema.ts';
+
+/** For a policy that stands inside another file, such as a scenario. `extends` is looked up beside that file. */
+export function createPolicy(document: PolicyDocument, file: string): Policy {
+  return compilePolicy(resolvePolicy({ data: document, locate: () => `${file}: extends` }, file));
+}
+
+export function readPolicy(file: string): PolicyDefinition {
+  return resolvePolicy(readPolicyFile(file), file);
+}
+
+export function readPolicyFile(file: string): YamlFile<PolicyDocument> {
+  if (!existsSync(file)) {
+    throw new BadInput(describeMissing(file));
+  }
+
+  return readYamlFile(file, policySchema);
+}
+
+/** Folds in what the policy extends. The digest covers the result, so comments and layout do not change it. */
+export function resolvePolicy(
+  source: YamlFile<PolicyDocument>,
+  file: string,
+  descendants: string[] = [],
+): PolicyDefinition {
+  const { data } = source;
+  const parent = readParent(source, file, [...descendants, resolve(file)]);
+
+  const content = {
+    default: data.default ?? parent?.default ?? 'safe',
+    onUnknown: data.onUnknown,
+    rules: [...data.rules, ...(parent?.rules ?? [])],
+  };
+
+  return { name: file, digest: createHash('sha256').update(JSON.stringify(content)).digest('hex'), ...content };
+}
+
+function readParent(
+  { data, locate }: YamlFile<PolicyDocument>,
+  file: string,
+  chain: string[],
+): PolicyDefinition | undefined {
+  if (data.extends === undefined) {
+    return undefined;
+  }
+
+  const path = isAbsolute(data.extends) ? data.extends : join(dirname(file), data.extends);
+  const preset = readBuiltIn<PolicyDefinition>('presets').find(({ name }) => name === data.extends);
+
+  if (preset) {
+    return preset;
+  }
+
+  if (!existsSync(path)) {
+    throw new BadInput(`${locate(['extends'])}: ${describeMissing(data.extends)}`);
+  }
+
+  if (chain.includes(resolve(path))) {
+    throw new BadInput(`${locate(['extends'])}: ${data.extends} leads back to this file. Break the circle.`);
+  }
+
+  return resolvePolicy(readPolicyFile(path), path, chain);
+}
+
+function describeMissing(nameOrFile: string): string {
+  const names = readBuiltIn<PolicyDefinition>('presets').map(({ name }) => name);
+
+  return `${nameOrFile}: there is no such policy file or preset. The presets are ${names.join(', ')}.`;
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { effects, traits } from '../action.ts';
+import { globs } from '../rules/schema-parts.ts';
+
+const template = z.string().max(1024).describe('A text in which {argument} stands for that argument of the call.');
+
+const toolRuleSchema = z.strictObject({
+  match: globs.describe('Tool names.'),
+  with: z.record(z.string(), z.union([z.boolean(), globs])).optional(),
+  runs: template.optional(),
+  stdin: template.optional(),
+  target: z.enum(['cluster', 'other']).optional(),
+  effect: z.enum(effects).optional(),
+  verb: z.enum(['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection']).optional(),
+  resource: template.nullable().optional(),
+  subresource: z.string().optional(),
+  namespace: template.nullable().optional(),
+  name: template.nullable().optional(),
+  traits: z.array(z.enum(traits)).optional(),
+  dryRun: z.boolean().optional(),
+  ignores: z.array(z.string()).optional().describe('Arguments that the server does not read.'),
+  continue: z.boolean().optional().describe('The call also does what the next rule that fits says.'),
+});
+
+export const profileSchema = z.strictObject({
+  version: z.literal(1, 'this release reads version 1').default(1),
+  recognize: z
+    .strictObject({
+      serverNames: globs.default([]).describe('Any of these, as the server names itself.'),
+      tools: globs.default([]).describe('All of these are listed.'),
+      commands: globs.default([]).describe('Any of these is the program, package or image that is launched.'),
+    })
+    .prefault({}),
+  readOnly: z
+    .strictObject({ args: z.array(z.string()).default([]), env: z.record(z.string(), z.string()).default({}) })
+    .nullable()
+    .default(null),
+  defaultNamespace: z.string().optional().describe('What the server uses, whatever the kubeconfig says.'),
+  tools: z.array(toolRuleSchema).max(10_000).default([]),
+});
+
+export type ToolRuleDefinition = z.output<typeof toolRuleSchema>;
+export type ProfileDefinition = z.output<typeof profileSchema> & { name: string };

@@ -1,0 +1,28 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { packagePath } from '../input/package-path.ts';
+import { builtInPath } from '../policies/built-in.ts';
+import type { PolicyDefinition } from '../policies/rules/policy-schema.ts';
+import { readPolicy } from '../policies/rules/read-policy.ts';
+import { readProfile } from '../policies/tools/read-profile.ts';
+
+/** Checks the presets and profiles, and writes them into dist/ as JSON. */
+export function compilePolicies(): void {
+  const presets: PolicyDefinition[] = [];
+
+  // Saved one by one, as a preset may extend one whose name sorts before its own.
+  for (const file of listFiles('presets')) {
+    presets.push({ ...readPolicy(file), name: basename(file, '.yaml') });
+    writeFileSync(builtInPath('presets'), JSON.stringify(presets));
+  }
+
+  const profiles = listFiles('profiles').map((file) => ({ ...readProfile(file), name: basename(file, '.yaml') }));
+
+  writeFileSync(builtInPath('profiles'), JSON.stringify(profiles));
+}
+
+function listFiles(folder: string): string[] {
+  const names = readdirSync(packagePath('policies', folder)).filter((name) => name.endsWith('.yaml'));
+
+  return names.sort().map((name) => packagePath('policies', folder, name));
+}
