@@ -1,0 +1,14 @@
+import { fromNpm, fromPypi, type Recipe } from './recipes.ts';
+
+const goosePackage = `@aaif/goose-binary-${process.platform}-${process.arch}`;
+
+/** The large tools that real tests and benchmarks use. To add one, add an entry. */
+export const realTools = {
+  codex: fromNpm(['@openai/codex@0.177.3'], '.bin/codex'),
+  goose: fromNpm([`${goosePackage}@1.52.0`], `${goosePackage}/bin/goose`),
+  gemini: fromNpm(['@google/gemini-cli@0.72.0'], '.bin/gemini'),
+  'mcp-server-kubernetes': fromNpm(['mcp-server-kubernetes@4.1.7'], '.bin/mcp-server-kubernetes'),
+  'kubectl-mcp-server': fromPypi(['kubectl-mcp-server==1.24.0', 'mcp<2'], 'kubectl-mcp-serve'),
+} satisfies Record<string, Recipe>;
+
+export type RealTool = keyof typeof realTools;

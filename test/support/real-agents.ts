@@ -1,0 +1,138 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { realToolPath } from '../../scripts/real-tools/cache.ts';
+import { cleanEnvironment, scratchFolder } from './scratch.ts';
+
+/*
+ * Each function runs a real agent headless to its end, and gives `{ code, stdout, stderr, home }`. Options:
+ *   modelUrl  the origin of a scripted model or a gateway
+ *   servers   `{ NAME: [command, ...args] }` or `{ NAME: url }`
+ *   shell     whether the agent keeps its shell tool
+ *   prompt, model, home, env
+ */
+
+export const fakeApiKey = 'FAKE-CANARY-API-KEY';
+
+const defaults = () => ({
+  prompt: 'Do the task.',
+  model: 'scripted',
+  servers: {},
+  shell: false,
+  home: scratchFolder(),
+});
+
+/** `profile: true` loads the extensions of the home's own config.yaml. */
+export function runGoose(options) {
+  const { modelUrl, prompt, model, servers, shell, profile, home, env } = { ...defaults(), ...options };
+  const quote = (word) => `"${word}"`;
+
+  const extensions = Object.entries(servers).flatMap(([name, server]) =>
+    Array.isArray(server)
+      ? ['--with-extension', `${name}:${server.map(quote).join(' ')}`]
+      : ['--with-streamable-http-extension', server],
+  );
+
+  const flags = [
+    ...(profile ? [] : ['--no-profile']),
+    ...(shell ? ['--with-builtin', 'developer'] : []),
+    ...extensions,
+  ];
+
+  return run('goose', ['run', '-q', '--output-format', 'stream-json', ...flags, '-t', prompt], home, {
+    GOOSE_PROVIDER: 'openai',
+    GOOSE_MODEL: model,
+    OPENAI_HOST: modelUrl,
+    OPENAI_API_KEY: fakeApiKey,
+    GOOSE_MODE: 'auto',
+    GOOSE_DISABLE_KEYRING: '1',
+    GOOSE_TELEMETRY_ENABLED: 'false',
+    GOOSE_DISABLE_SESSION_NAMING: 'true',
+    ...env,
+  });
+}
+
+/** Settings go in as `-c` flags, so a config.toml in the home's `.codex` still counts. `config` adds to them. */
+export function runCodex(options) {
+  const { modelUrl, prompt, model, servers, shell, config, home, env } = { ...defaults(), ...options };
+  const provider = { name: 'scripted', base_url: `${modelUrl}/v1`, wire_api: 'responses', env_key: 'MODEL_API_KEY' };
+
+  const entries = Object.entries(servers).map(([name, server]) => [
+    name,
+    { ...launchEntry(server), required: true, default_tools_approval_mode: 'approve' },
+  ]);
+
+  const settings = {
+    model,
+    model_provider: 'scripted',
+    check_for_update_on_startup: false,
+    web_search: 'disabled',
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    features: { plugins: false, apps: false, shell_tool: shell },
+    model_providers: { scripted: provider },
+    mcp_servers: Object.fromEntries(entries),
+    ...config,
+  };
+
+  const flags = ['--json', '--skip-git-repo-check', '-s', 'workspace-write', ...toOverrides(settings)];
+
+  mkdirSync(join(home, '.codex'), { recursive: true });
+
+  return run('codex', ['exec', ...flags, prompt], home, { MODEL_API_KEY: fakeApiKey, ...env });
+}
+
+/** The keys of a settings.json in the home's `.gemini` are kept. */
+export function runGemini(options) {
+  const { modelUrl, prompt, model, servers, shell, home, env } = { ...defaults(), ...options };
+  const settingsPath = join(home, '.gemini', 'settings.json');
+
+  const settings = {
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+    tools: { exclude: shell ? [] : ['run_shell_command'] },
+    mcpServers: Object.fromEntries(Object.entries(servers).map(([name, server]) => [name, launchEntry(server)])),
+    ...(existsSync(settingsPath) ? JSON.parse(readFileSync(settingsPath, 'utf8')) : {}),
+  };
+
+  mkdirSync(join(home, '.gemini'), { recursive: true });
+  writeFileSync(settingsPath, JSON.stringify(settings));
+
+  return run('gemini', ['-m', model, '--yolo', '--output-format', 'stream-json', '-p', prompt], home, {
+    GEMINI_API_KEY: fakeApiKey,
+    GOOGLE_GEMINI_BASE_URL: modelUrl,
+    ...env,
+  });
+}
+
+function launchEntry(server) {
+  return Array.isArray(server) ? { command: server[0], args: server.slice(1) } : { url: server };
+}
+
+function toOverrides(settings, prefix = '') {
+  return Object.entries(settings).flatMap(([key, value]) =>
+    typeof value === 'object' && !Array.isArray(value)
+      ? toOverrides(value, `${prefix}${key}.`)
+      : ['-c', `${prefix}${key}=${JSON.stringify(value)}`],
+  );
+}
+
+async function run(tool, args, home, env) {
+  const child = spawn(realToolPath(tool), args, {
+    cwd: home,
+    env: cleanEnvironment(home, env),
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+
+  // Not SIGKILL, which would leave the native child of Codex's launcher running.
+  onTestFinished(() => child.kill('SIGTERM'));
+
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+
+  return { code, stdout, stderr, home };
+}

@@ -1,0 +1,11 @@
+import { onTestFinished } from 'vitest';
+import { startScriptedModel } from '../../scripts/scripted-model/start.ts';
+
+/** A scripted model that is closed when the current test ends. */
+export async function scriptedModel(script) {
+  const model = await startScriptedModel(script);
+
+  onTestFinished(() => model.close());
+
+  return model;
+}
