@@ -26,11 +26,12 @@ export function compileTokenTables(): void {
   writeFileSync(tablePath('character-kinds'), buildKindTable());
 
   for (const name of encodingNames) {
-    const { bytes, offsets, slots } = buildVocabularyTables(decodeTokens(encodings[name].bpe_ranks));
+    const { bytes, offsets, slots, pairs } = buildVocabularyTables(decodeTokens(encodings[name].bpe_ranks));
 
     writeFileSync(tablePath(`${name}-bytes`), bytes);
     writeFileSync(tablePath(`${name}-offsets`), offsets);
     writeFileSync(tablePath(`${name}-slots`), slots);
+    writeFileSync(tablePath(`${name}-pairs`), pairs);
   }
 }
 

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../input/package-path.ts';
 import type { EncodingName } from './tokenizer-name.ts';
+import type { VocabularyTables } from './vocabulary.ts';
 
-type TableName = 'character-kinds' | `${EncodingName}-${'bytes' | 'offsets' | 'slots'}`;
+type TableName = 'character-kinds' | `${EncodingName}-${keyof VocabularyTables}`;
 
 /** The build writes the tables in the form in which they are used, so that loading one is a single read. */
 export function tablePath(name: TableName): string {

@@ -1,6 +1,6 @@
 import { type ClassifiedText, classifyBytes } from './character-kinds.ts';
 import { readByteTable, readIntegerTable } from './compiled-tables.ts';
-import { countPiece } from './merge.ts';
+import { Merger } from './merger.ts';
 import { pieceScanners } from './pieces.ts';
 import type { CountTokens, TokenCount } from './token-count.ts';
 import type { EncodingName } from './tokenizer-name.ts';
@@ -11,24 +11,34 @@ const windowBytes = 512 * 1024;
 const sampleBytes = 4096;
 
 interface Encoding {
-  vocabulary: Vocabulary;
+  merger: Merger;
   findPieceEnd: (typeof pieceScanners)[EncodingName];
   kindTable: Uint8Array;
   window: ClassifiedText;
 }
 
+interface Progress {
+  tokens: number;
+  end: number;
+}
+
 const encoder = new TextEncoder();
 
 export function loadEncoding(name: EncodingName): CountTokens {
+  const window = { bytes: new Uint8Array(windowBytes + 1), kinds: new Uint8Array(windowBytes + 1) };
+
+  const vocabulary = new Vocabulary({
+    bytes: readByteTable(`${name}-bytes`),
+    offsets: readIntegerTable(`${name}-offsets`),
+    slots: readIntegerTable(`${name}-slots`),
+    pairs: readIntegerTable(`${name}-pairs`),
+  });
+
   const encoding: Encoding = {
-    vocabulary: new Vocabulary({
-      bytes: readByteTable(`${name}-bytes`),
-      offsets: readIntegerTable(`${name}-offsets`),
-      slots: readIntegerTable(`${name}-slots`),
-    }),
+    merger: new Merger(vocabulary, window.bytes),
     findPieceEnd: pieceScanners[name],
     kindTable: readByteTable('character-kinds'),
-    window: { bytes: new Uint8Array(windowBytes + 1), kinds: new Uint8Array(windowBytes + 1) },
+    window,
   };
 
   return (text) => countText(encoding, text);
@@ -47,14 +57,14 @@ function countText(encoding: Encoding, text: string): TokenCount {
     unread = unread.slice(read);
     classifyBytes(encoding.window, length, encoding.kindTable);
 
-    const end = unread === '' ? length : findSettledEnd(encoding, length);
+    const { tokens, end } = countWindow(encoding, length, unread === '');
 
     if (end > 0) {
-      count.tokens += countPieces(encoding, end);
+      count.tokens += tokens;
       bytes.copyWithin(0, end, length);
       heldBack = length - end;
     } else {
-      count.tokens += Math.round((countPiece(encoding.vocabulary, bytes, 0, sampleBytes) * length) / sampleBytes);
+      count.tokens += Math.round((encoding.merger.countPiece(0, sampleBytes) * length) / sampleBytes);
       count.approximate = true;
       heldBack = 0;
     }
@@ -63,29 +73,23 @@ function countText(encoding: Encoding, text: string): TokenCount {
   return count;
 }
 
-/** What comes after the window can change its last two pieces, but none before them. 0 if it holds no more. */
-function findSettledEnd({ findPieceEnd, window }: Encoding, length: number): number {
-  let secondLastStart = 0;
-  let lastStart = 0;
-
-  for (let start = 0; start < length; start = findPieceEnd(window, start)) {
-    secondLastStart = lastStart;
-    lastStart = start;
-  }
-
-  return secondLastStart;
-}
-
-function countPieces({ vocabulary, findPieceEnd, window }: Encoding, end: number): number {
+/** What follows a window can change its last two pieces, but none before them: those two wait for the next window. */
+function countWindow({ merger, findPieceEnd, window }: Encoding, length: number, isLast: boolean): Progress {
   let tokens = 0;
   let start = 0;
+  let end = findPieceEnd(window, start);
 
-  while (start < end) {
-    const pieceEnd = findPieceEnd(window, start);
+  while (start < length) {
+    const nextEnd = end < length ? findPieceEnd(window, end) : length;
 
-    tokens += countPiece(vocabulary, window.bytes, start, pieceEnd);
-    start = pieceEnd;
+    if (nextEnd === length && !isLast) {
+      break;
+    }
+
+    tokens += merger.countPiece(start, end);
+    start = end;
+    end = nextEnd;
   }
 
-  return tokens;
+  return { tokens, end: start };
 }

@@ -27,7 +27,7 @@ export const pieceScanners: Record<EncodingName, FindPieceEnd> = {
       return skipContraction(text, skipCasedWord(text, wordStart));
     }
 
-    return skipNonWord(text, start, '\r\n/');
+    return skipNonWord(text, start, slash);
   },
 
   cl100k_base(text, start) {
@@ -39,13 +39,15 @@ export const pieceScanners: Record<EncodingName, FindPieceEnd> = {
 
     const wordStart = skipOne(text, start, space | symbol | mark);
 
-    return isKind(text, wordStart, letter) ? skipAll(text, wordStart, letter) : skipNonWord(text, start, '\r\n');
+    return isKind(text, wordStart, letter) ? skipAll(text, wordStart, letter) : skipNonWord(text, start, lineFeed);
   },
 };
 
 const letter = upper | lower | uncased;
 const apostrophe = 0x27;
 const blank = 0x20;
+const lineFeed = 0x0a;
+const slash = 0x2f;
 
 /** The reference folds case, and the long s folds to s. */
 const contraction = /^'(?:[stmdſ]|re|ve|ll)/i;
@@ -59,22 +61,24 @@ function skipCasedWord(text: ClassifiedText, start: number): number {
     return skipAll(text, upperEnd, lower | uncased | mark);
   }
 
-  return findEndOfLast(text, start, upperEnd, uncased | mark) ?? upperEnd;
+  const uncasedEnd = findEndOfLast(text, start, upperEnd, uncased | mark);
+
+  return uncasedEnd > start ? uncasedEnd : upperEnd;
 }
 
 /** `(?i:'s|'t|'re|'ve|'m|'ll|'d)?` */
 function skipContraction({ bytes }: ClassifiedText, start: number): number {
-  if (bytes[start] !== apostrophe) {
-    return start;
-  }
-
-  const [match = ''] = contraction.exec(decoder.decode(bytes.subarray(start, start + 3))) ?? [];
-
-  return start + Buffer.byteLength(match);
+  return bytes[start] === apostrophe ? start + measureContraction(bytes, start) : start;
 }
 
-/** `\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[trailers]*`, or else whitespace. */
-function skipNonWord(text: ClassifiedText, start: number, trailers: string): number {
+function measureContraction(bytes: Uint8Array, start: number): number {
+  const [match = ''] = contraction.exec(decoder.decode(bytes.subarray(start, start + 3))) ?? [];
+
+  return Buffer.byteLength(match);
+}
+
+/** `\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*`, with `trailer` among the line breaks, or else whitespace. */
+function skipNonWord(text: ClassifiedText, start: number, trailer: number): number {
   if (isKind(text, start, numeral)) {
     return skipOne(text, skipOne(text, skipOne(text, start, numeral), numeral), numeral);
   }
@@ -86,7 +90,7 @@ function skipNonWord(text: ClassifiedText, start: number, trailers: string): num
     return skipWhitespace(text, start);
   }
 
-  while (isKind(text, end, newline | symbol) && trailers.includes(String.fromCharCode(text.bytes[end] ?? 0))) {
+  while (isKind(text, end, newline) || text.bytes[end] === trailer) {
     end++;
   }
 
@@ -98,8 +102,12 @@ function skipWhitespace(text: ClassifiedText, start: number): number {
   const end = skipAll(text, start, space | newline);
   const lineEnd = findEndOfLast(text, start, end, newline);
 
-  if (lineEnd !== undefined || text.kinds[end] === 0) {
-    return lineEnd ?? end;
+  if (lineEnd > start) {
+    return lineEnd;
+  }
+
+  if (text.kinds[end] === 0) {
+    return end;
   }
 
   let lastStart = end - 1;
@@ -111,32 +119,33 @@ function skipWhitespace(text: ClassifiedText, start: number): number {
   return lastStart > start ? lastStart : end;
 }
 
-function skipOne(text: ClassifiedText, start: number, kinds: number): number {
-  return isKind(text, start, kinds) ? start + characterWidth(text.bytes[start] ?? 0) : start;
+function skipOne(text: ClassifiedText, start: number, wanted: number): number {
+  return isKind(text, start, wanted) ? start + characterWidth(text.bytes[start] ?? 0) : start;
 }
 
-function skipAll(text: ClassifiedText, start: number, kinds: number): number {
+function skipAll({ kinds }: ClassifiedText, start: number, wanted: number): number {
   let end = start;
 
-  while (isKind(text, end, kinds)) {
+  while (((kinds[end] ?? 0) & wanted) !== 0) {
     end++;
   }
 
   return end;
 }
 
-function findEndOfLast(text: ClassifiedText, start: number, end: number, kinds: number): number | undefined {
-  for (let index = end; index > start; index--) {
-    if (isKind(text, index - 1, kinds)) {
-      return index;
-    }
+/** `start` if there is none. */
+function findEndOfLast({ kinds }: ClassifiedText, start: number, end: number, wanted: number): number {
+  let index = end;
+
+  while (index > start && ((kinds[index - 1] ?? 0) & wanted) === 0) {
+    index--;
   }
 
-  return undefined;
+  return index;
 }
 
-function isKind(text: ClassifiedText, index: number, kinds: number): boolean {
-  return ((text.kinds[index] ?? 0) & kinds) !== 0;
+function isKind(text: ClassifiedText, index: number, wanted: number): boolean {
+  return ((text.kinds[index] ?? 0) & wanted) !== 0;
 }
 
 function isContinuationByte(byte: number): boolean {

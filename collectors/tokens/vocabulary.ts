@@ -8,6 +8,8 @@ export interface VocabularyTables {
   offsets: Int32Array;
   /** An open-addressed hash table. A slot is 0, or holds a hash's high bits above its token's rank + 1. */
   slots: Int32Array;
+  /** The rank of every two bytes, as each merge begins by asking for these. */
+  pairs: Int32Array;
 }
 
 const rankBits = 18;
@@ -19,11 +21,17 @@ export class Vocabulary {
   readonly #bytes: Uint8Array;
   readonly #offsets: Int32Array;
   readonly #slots: Int32Array;
+  readonly #pairs: Int32Array;
 
-  constructor({ bytes, offsets, slots }: VocabularyTables) {
+  constructor({ bytes, offsets, slots, pairs }: VocabularyTables) {
     this.#bytes = bytes;
     this.#offsets = offsets;
     this.#slots = slots;
+    this.#pairs = pairs;
+  }
+
+  findPairRank(text: Uint8Array, start: number): number {
+    return this.#pairs[readPair(text, start)] ?? noRank;
   }
 
   findRank(text: Uint8Array, start: number, end: number): number {
@@ -65,6 +73,7 @@ export class Vocabulary {
 export function buildVocabularyTables(tokens: Uint8Array[]): VocabularyTables {
   const offsets = new Int32Array(tokens.length + 1);
   const slots = new Int32Array(slotMask + 1);
+  const pairs = new Int32Array(1 << 16).fill(noRank);
 
   for (const [rank, token] of tokens.entries()) {
     const hash = hashBytes(token, 0, token.length);
@@ -76,9 +85,17 @@ export function buildVocabularyTables(tokens: Uint8Array[]): VocabularyTables {
 
     slots[slot] = (hash & ~rankMask) | (rank + 1);
     offsets[rank + 1] = (offsets[rank] ?? 0) + token.length;
+
+    if (token.length === 2) {
+      pairs[readPair(token, 0)] = rank;
+    }
   }
 
-  return { bytes: Buffer.concat(tokens), offsets, slots };
+  return { bytes: Buffer.concat(tokens), offsets, slots, pairs };
+}
+
+function readPair(text: Uint8Array, start: number): number {
+  return ((text[start] ?? 0) << 8) | (text[start + 1] ?? 0);
 }
 
 /** FNV-1a, folded because its low bits alone mix poorly. */
