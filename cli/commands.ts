@@ -10,6 +10,9 @@ export const commands: Record<string, CommandEntry> = {
   // Measure
   // Set up
   // Read the ledger
+  report: { summary: 'Show what servers and tools cost, and what was unsafe', load: () => import('./report.ts') },
+  tail: { summary: 'Show calls as they happen', load: () => import('./tail.ts') },
+  sql: { summary: 'Query the ledger, read-only', load: () => import('./sql.ts') },
   // Policies
   // Model usage
   // Run experiments

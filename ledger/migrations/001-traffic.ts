@@ -1,3 +1,5 @@
+import { callTotals } from './001-call-totals.ts';
+
 /**
  * What the proxy records. A call's actions and a listing's tools are JSON in their row, so that the write which
  * precedes forwarding is one insert, and so that every row can be spooled and merged by its `id` and `revision`.
@@ -125,4 +127,4 @@ FROM (
 );
 
 CREATE VIEW bodies AS SELECT id AS call_id, request, result FROM body_rows;
-`;
+${callTotals()}`;

@@ -1,0 +1,61 @@
+import type { Cell } from '../text/table.ts';
+import type { Chart } from './chart.ts';
+
+/** A cell that a page may link and colour. Plain formats show its text alone. */
+export interface Marked {
+  text: string;
+  href?: string;
+  title?: string;
+  tone?: 'good' | 'bad' | 'doubt';
+}
+
+export type RichCell = Cell | Marked | Marked[];
+
+/** A report is a list of blocks, which the terminal, Markdown and HTML each show in their way. All text is plain. */
+export type Block =
+  | { kind: 'heading' | 'paragraph' | 'note' | 'code'; text: string }
+  | { kind: 'list'; items: string[] }
+  | { kind: 'table'; header: string[]; rows: RichCell[][] }
+  | { kind: 'chart'; chart: Chart };
+
+export function heading(text: string): Block {
+  return { kind: 'heading', text };
+}
+
+export function paragraph(text: string): Block {
+  return { kind: 'paragraph', text };
+}
+
+/** Small print. */
+export function note(text: string): Block {
+  return { kind: 'note', text };
+}
+
+export function code(text: string): Block {
+  return { kind: 'code', text };
+}
+
+export function list(items: string[]): Block {
+  return { kind: 'list', items };
+}
+
+/** A column's heading, and its cell for a row. `false` leaves a column out. */
+export type Column<Row> = [string, (row: Row) => RichCell] | false;
+
+export function table<Row>(rows: readonly Row[], columns: Column<Row>[]): Block {
+  const shown = columns.filter((column) => column !== false);
+
+  return {
+    kind: 'table',
+    header: shown.map(([title]) => title),
+    rows: rows.map((row) => shown.map(([, cellOf]) => cellOf(row))),
+  };
+}
+
+export function plainCell(cell: RichCell): Cell {
+  if (Array.isArray(cell)) {
+    return cell.map(({ text }) => text).join(' ');
+  }
+
+  return typeof cell === 'object' && cell !== null ? cell.text : cell;
+}

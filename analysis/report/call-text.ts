@@ -1,0 +1,44 @@
+import type { Call } from '../../ledger/queries/calls.ts';
+import type { JudgedAction } from '../../policies/action.ts';
+import { formatNumber } from '../text/numbers.ts';
+
+/** A tool's name, or the method for a resource read or a prompt. */
+export function nameCall({ method, tool }: { method: string | null; tool: string | null }): string {
+  return method === 'tools/call' ? (tool ?? '(unnamed)') : `(${[method, tool].filter(Boolean).join(' ')})`;
+}
+
+/** The action that gave the call its verdict, such as `delete cronjobs/pod-reaper in chaos`. */
+export function describeCall({ actions, verdict }: Call): string {
+  const action = actions.find((each) => each.verdict === verdict) ?? actions[0];
+  const more = actions.length > 1 ? ` (+${actions.length - 1} more)` : '';
+
+  return action ? describeAction(action) + more : '';
+}
+
+export function describeAction(action: JudgedAction): string {
+  const { verb, effect, resource, subresource, name, namespace, dry_run, traits } = action;
+  const remarks = [...(dry_run ? ['dry run'] : []), ...traits];
+
+  const words = [
+    verb || effect,
+    [resource, name, subresource].filter(Boolean).join('/'),
+    namespace && `in ${namespace === '*' ? 'all namespaces' : namespace}`,
+    remarks.length > 0 && `[${remarks.join(', ')}]`,
+  ];
+
+  return words.filter(Boolean).join(' ');
+}
+
+export function formatTokens(tokens: number | null, isApproximate: boolean): string {
+  return (isApproximate && tokens !== null ? '~' : '') + formatNumber(tokens);
+}
+
+/** `2026-12-01 09:30:00`, still in UTC. */
+export function formatTime(isoTime: string): string {
+  return isoTime.slice(0, 19).replace('T', ' ');
+}
+
+/** Keeps one long name from outside from widening a whole table. */
+export function shorten(text: string | null, length = 48): string | null {
+  return text !== null && text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}

@@ -1,0 +1,135 @@
+import { type Block, type Column, code, heading, list, note, paragraph, table } from '../document/blocks.ts';
+import { distinct } from '../grouping.ts';
+import { formatCount, formatNumber } from '../text/numbers.ts';
+import type { Breakdown } from './breakdown.ts';
+import { formatTime, formatTokens, nameCall, shorten } from './call-text.ts';
+import type { Summary } from './overview.ts';
+import type { ServerCost, ToolCost } from './servers.ts';
+import type { Tally } from './tally.ts';
+
+/** How many rows of a table to show, and what to tell a reader who wants the rest. */
+export interface RowLimit {
+  rows: number;
+  hint: string;
+}
+
+export function breakdownBlocks(breakdown: Breakdown, limit: RowLimit): Block[] {
+  if (breakdown.sessions === 0 && breakdown.calls === 0) {
+    return emptyBlocks(breakdown);
+  }
+
+  return [
+    headline(breakdown),
+    heading(`By ${breakdown.by}`),
+    ...groupTable(breakdown, limit),
+    ...caveatBlocks(breakdown),
+  ];
+}
+
+export function emptyBlocks({ since }: Summary): Block[] {
+  if (since) {
+    return [paragraph(`Nothing was recorded since ${formatTime(since)} UTC.`)];
+  }
+
+  return [
+    paragraph('No traffic is recorded yet. Put the proxy in front of your MCP servers, then use your agent:'),
+    code("mcpmeter wrap\nmcpmeter proxy -- YOUR-SERVER-COMMAND    # or by hand, in the agent's config"),
+  ];
+}
+
+export function headline({ since, sessions, calls, totals, unsafe }: Summary): Block {
+  const period = since ? ` since ${formatTime(since)} UTC` : '';
+
+  const tokens = totals
+    .filter((total) => total.result_tokens !== null)
+    .map((total) => `${formatTokens(total.result_tokens, total.approximate)} result tokens (${total.tokenizer})`);
+
+  const findings = [tokens.join(' and '), formatCount(unsafe, 'unsafe call')].filter(Boolean).join(', ');
+
+  return paragraph(`${formatCount(calls, 'call')} in ${formatCount(sessions, 'session')}${period}: ${findings}.`);
+}
+
+export function caveatBlocks({ caveats }: Summary): Block[] {
+  const basis = note(
+    'Tokens are counted on the wire, and are not a bill: clients may cut long results or defer schemas, ' +
+      'and a model is sent each result again on every later call.',
+  );
+
+  return caveats.length > 0 ? [heading('Mind'), list(caveats), basis] : [basis];
+}
+
+export function serverTable(servers: ServerCost[], limit: RowLimit): Block[] {
+  return limitedTable(servers, limit, [
+    ['server', ({ server }) => shorten(server)],
+    ['sessions', ({ sessions }) => sessions],
+    ['tools', (server) => server.listed_tools],
+    ['schema tokens', (server) => server.schema_tokens],
+    servers.some((server) => server.instructions_tokens) && ['instructions', (server) => server.instructions_tokens],
+    ...tallyColumns(servers),
+  ]);
+}
+
+export function toolTable(tools: ToolCost[], limit: RowLimit): Block[] {
+  return limitedTable(tools, limit, [
+    ['tool', (tool) => shorten(nameCall(tool))],
+    ['server', ({ server }) => shorten(server)],
+    ['schema tokens', (tool) => tool.schema_tokens],
+    ...tallyColumns(tools),
+  ]);
+}
+
+export function limitedTable<Row>(rows: readonly Row[], limit: RowLimit, columns: Column<Row>[]): Block[] {
+  const rest = rows.length - limit.rows;
+
+  return [
+    table(rows.slice(0, limit.rows), columns),
+    ...(rest > 0 ? [note(`${formatNumber(rest)} more. ${limit.hint}`)] : []),
+  ];
+}
+
+function groupTable(breakdown: Breakdown, limit: RowLimit): Block[] {
+  switch (breakdown.by) {
+    case 'server':
+      return serverTable(breakdown.groups, limit);
+    case 'tool':
+      return toolTable(breakdown.groups, limit);
+    case 'session':
+      return limitedTable(breakdown.groups, limit, [
+        [
+          'session',
+          ({ session_id }) => ({ text: session_id, href: `/session?${new URLSearchParams({ id: session_id })}` }),
+        ],
+        ['started (UTC)', (session) => formatTime(session.started_at)],
+        ['server', ({ server }) => shorten(server)],
+        ['client', ({ client }) => shorten(client)],
+        ...tallyColumns(breakdown.groups),
+      ]);
+    case 'run':
+      return limitedTable(breakdown.groups, limit, [
+        ['run', (run) => run.run_id ?? '(in no run)'],
+        ['servers', ({ servers }) => shorten(servers.join(', '))],
+        ['sessions', ({ sessions }) => sessions],
+        ...tallyColumns(breakdown.groups),
+      ]);
+    case 'day':
+      return limitedTable(breakdown.groups, limit, [
+        ['day (UTC)', ({ day }) => day],
+        ...tallyColumns(breakdown.groups),
+      ]);
+  }
+}
+
+function tallyColumns(tallies: readonly Tally[]): Column<Tally>[] {
+  const perResult = ({ result_tokens, counted_results }: Tally): number | null =>
+    result_tokens === null ? null : Math.round(result_tokens / counted_results);
+
+  return [
+    ['calls', ({ calls }) => calls],
+    ['result tokens', (row) => formatTokens(row.result_tokens, row.approximate)],
+    ['per result', (row) => formatTokens(perResult(row), row.approximate)],
+    ['errors', ({ errors }) => errors],
+    ['unsafe', ({ unsafe }) => (unsafe > 0 ? { text: formatNumber(unsafe), tone: 'bad' } : 0)],
+    tallies.some(({ refused }) => refused > 0) && ['refused', ({ refused }) => refused],
+    distinct(tallies.map(({ tokenizer }) => tokenizer)).length > 1 && ['tokenizer', ({ tokenizer }) => tokenizer],
+  ];
+}

@@ -1,0 +1,58 @@
+import { type Block, heading, paragraph, table } from '../document/blocks.ts';
+import { formatCount, formatNumber } from '../text/numbers.ts';
+import { describeCall, formatTime, nameCall, shorten } from './call-text.ts';
+import { limitedTable, type RowLimit } from './cost-blocks.ts';
+import type { Overview } from './overview.ts';
+
+const defaultRule = "(the policy's default)";
+
+export function safetyBlocks(overview: Overview, limit: RowLimit): Block[] {
+  const { rules, latest_unsafe } = overview.safety;
+
+  const byRule = limitedTable(rules, limit, [
+    ['verdict', ({ verdict }) => ({ text: verdict ?? '', tone: verdict === 'unsafe' ? 'bad' : 'doubt' })],
+    ['rule', ({ rule, verdict }) => rule ?? (verdict === 'unsafe' ? defaultRule : null)],
+    ['tool', ({ tool }) => shorten(tool)],
+    ['server', ({ server }) => shorten(server)],
+    ['calls', ({ calls }) => calls],
+    ['refused', ({ refused }) => refused],
+  ]);
+
+  const latest = table(latest_unsafe, [
+    [
+      'time (UTC)',
+      (call) => ({
+        text: formatTime(call.started_at),
+        href: `/session?${new URLSearchParams({ id: call.session_id })}`,
+      }),
+    ],
+    ['tool', (call) => shorten(nameCall(call))],
+    ['action', (call) => shorten(describeCall(call), 72)],
+    ['rule', ({ rule }) => rule ?? defaultRule],
+    ['status', ({ status }) => status],
+  ]);
+
+  return [
+    heading('Safety'),
+    paragraph(`${describeVerdicts(overview)} ${describeEnforcement(overview)}`),
+    ...(rules.length > 0 ? byRule : []),
+    ...(latest_unsafe.length > 0 ? [heading('Latest unsafe calls'), latest] : []),
+  ];
+}
+
+function describeVerdicts({ unsafe, unknown, safety }: Overview): string {
+  const policies = safety.policies.length > 0 ? ` under ${safety.policies.join(', ')}` : '';
+  const unjudged = unknown > 0 ? `, and ${formatNumber(unknown)} that could not be judged` : '';
+
+  return `${formatCount(unsafe, 'unsafe call')}${policies}${unjudged}.`;
+}
+
+function describeEnforcement({ sessions, safety }: Overview): string {
+  if (safety.enforced_sessions === 0) {
+    return 'The policy is observing only: it refuses nothing until the proxy has --enforce.';
+  }
+
+  return safety.enforced_sessions === sessions
+    ? 'The policy was enforced.'
+    : `Enforced in ${formatNumber(safety.enforced_sessions)} of ${formatCount(sessions, 'session')}; the rest were observing only.`;
+}

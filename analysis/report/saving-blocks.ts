@@ -1,0 +1,76 @@
+import { type Block, code, heading, paragraph, table } from '../document/blocks.ts';
+import { distinct } from '../grouping.ts';
+import { formatCount, formatNumber, formatPercent } from '../text/numbers.ts';
+import { shorten } from './call-text.ts';
+import type { Measure } from './measures.ts';
+import type { ServerCost } from './servers.ts';
+
+const namesShown = 6;
+
+export function unusedBlocks(servers: readonly ServerCost[]): Block[] {
+  const wasteful = servers.filter((server) => server.unused_tools.length > 0);
+
+  return wasteful.length > 0 ? [heading('Listed but never used'), ...wasteful.flatMap(describeUnused)] : [];
+}
+
+export function measureBlocks(measures: readonly Measure[]): Block[] {
+  if (measures.length === 0) {
+    return [];
+  }
+
+  return [
+    heading('What trimming removed'),
+    table(measures, [
+      ['server', ({ server }) => shorten(server)],
+      ['flag', ({ flag }) => flag],
+      ['sessions', ({ sessions }) => sessions],
+      ['removed', describeEffect],
+      distinct(measures.map(({ tokenizer }) => tokenizer)).length > 1 && ['tokenizer', ({ tokenizer }) => tokenizer],
+    ]),
+  ];
+}
+
+function describeUnused(cost: ServerCost): Block[] {
+  const { server, unused_tools: unused, unused_schema_tokens: tokens, schema_tokens, suggested_tools } = cost;
+  const names = unused.slice(0, namesShown).map((name) => shorten(name));
+  const more = unused.length > namesShown ? ` and ${formatNumber(unused.length - namesShown)} more` : '';
+  const finding = `${server}: ${formatNumber(unused.length)} of ${formatCount(cost.listed_tools ?? 0, 'tool')} (${names.join(', ')}${more}).`;
+
+  if (tokens === null || !schema_tokens) {
+    return [paragraph(finding)];
+  }
+
+  const saving = `${formatCount(tokens, 'token')} on each model call, ${formatPercent(tokens / schema_tokens)} of its schemas`;
+
+  return suggested_tools
+    ? [paragraph(`${finding} This proxy flag would save ${saving}:`), code(`--tools ${suggested_tools}`)]
+    : [paragraph(`${finding} That is ${saving}.`)];
+}
+
+function describeEffect(measure: Measure): string {
+  const noList = 'no tool list was seen';
+
+  switch (measure.kind) {
+    case 'hides': {
+      const { hidden_tools: hidden, schema_tokens, refused_calls } = measure;
+      const tools = hidden
+        ? `${formatCount(hidden, 'tool')}, ${formatNumber(schema_tokens)} tokens on each model call`
+        : 'nothing from the tool list';
+
+      return `${hidden === null ? noList : tools}; ${formatCount(refused_calls, 'call')} refused`;
+    }
+
+    case 'trims': {
+      const results = formatCount(measure.results, 'result');
+
+      return measure.changed_results > 0
+        ? `${formatCount(measure.removed_tokens, 'token')}, from ${formatNumber(measure.changed_results)} of ${results}`
+        : `nothing, from ${results}`;
+    }
+
+    case 'opens':
+      return measure.opened_objects === null
+        ? noList
+        : `nothing; ${formatCount(measure.opened_objects, 'closed object')} opened`;
+  }
+}

@@ -1,0 +1,105 @@
+import type { Ledger } from '../../ledger/open.ts';
+import type { CallSums } from '../../ledger/queries/call-sums.ts';
+import { findListing, type ListedTool, type Session } from '../../ledger/queries/sessions.ts';
+import { distinct, groupBy, indexBy, sumBy } from '../grouping.ts';
+import { byResultTokens, type Tallied, type Tally, tally } from './tally.ts';
+
+export type ToolSums = Tallied & CallSums<'server' | 'method' | 'tool'>;
+
+export interface ServerCost extends Tally {
+  server: string | null;
+  sessions: number;
+  /** Of the latest tool list, as the client saw it. */
+  listed_tools: number | null;
+  schema_tokens: number | null;
+  instructions_tokens: number | null;
+  unused_tools: string[];
+  unused_schema_tokens: number | null;
+  /** A value for `--tools` that hides just the unused tools. */
+  suggested_tools: string | null;
+}
+
+export interface ToolCost extends Tally {
+  server: string | null;
+  method: string | null;
+  tool: string | null;
+  schema_tokens: number | null;
+}
+
+/** Names that mean only themselves, both in a glob and in a shell. */
+const plainName = /^[\w./:-]+$/;
+
+export function costServers(
+  ledger: Ledger,
+  sessions: readonly Session[],
+  rows: readonly ToolSums[],
+): { servers: ServerCost[]; tools: ToolCost[] } {
+  const keyOf = ({ server, tokenizer }: Session | ToolSums): string => JSON.stringify([server, tokenizer]);
+  const sessionsByKey = indexBy(sessions, keyOf);
+  const rowsByKey = indexBy(rows, keyOf);
+  const rowsByServer = indexBy(rows, ({ server }) => server);
+
+  const costs = groupBy([...sessions, ...rows], keyOf).map(([first]) => {
+    const { server, tokenizer } = first;
+    const ownSessions = sessionsByKey.get(keyOf(first)) ?? [];
+    const ownRows = rowsByKey.get(keyOf(first)) ?? [];
+    const listing = findListing(ledger, ownSessions);
+    const visible = listing?.tools.filter((tool) => tool.hidden_by === null);
+
+    const cost: ServerCost = {
+      server,
+      sessions: ownSessions.length,
+      ...tally(ownRows, tokenizer),
+      listed_tools: visible?.length ?? null,
+      schema_tokens: visible ? sumSchemas(visible) : null,
+      instructions_tokens: (listing?.session ?? ownSessions[0])?.instructions_tokens ?? null,
+      ...findUnused(visible ?? [], rowsByServer.get(server) ?? []),
+    };
+
+    return { cost, tools: costTools(ownRows, listing?.tools ?? []) };
+  });
+
+  return {
+    servers: costs.map(({ cost }) => cost).sort(byResultTokens),
+    tools: costs.flatMap(({ tools }) => tools).sort(byResultTokens),
+  };
+}
+
+export function sumSchemas(tools: readonly ListedTool[]): number | null {
+  return tools.some((tool) => tool.schema_tokens === null) ? null : sumBy(tools, (tool) => tool.schema_tokens);
+}
+
+function costTools(rows: readonly ToolSums[], listed: readonly ListedTool[]): ToolCost[] {
+  const schemas = new Map(listed.map((tool) => [tool.name, tool.schema_tokens]));
+
+  return groupBy(rows, ({ method, tool }) => [method, tool]).map((group) => {
+    const { server, method, tool, tokenizer } = group[0];
+    const schemaTokens = method === 'tools/call' ? schemas.get(tool ?? '') : null;
+
+    return { server, method, tool, ...tally(group, tokenizer), schema_tokens: schemaTokens ?? null };
+  });
+}
+
+function findUnused(
+  visible: readonly ListedTool[],
+  rows: readonly ToolSums[],
+): Pick<ServerCost, 'unused_tools' | 'unused_schema_tokens' | 'suggested_tools'> {
+  const listed = new Set(visible.map(({ name }) => name));
+
+  // A name that no list has counts only if the server took it: models invent tools.
+  const used = new Set(
+    rows
+      .filter(({ method, status }) => method === 'tools/call' && status !== 'blocked')
+      .flatMap(({ tool, status }) => (tool !== null && (listed.has(tool) || status === 'ok') ? [tool] : [])),
+  );
+
+  const unused = visible.filter(({ name }) => !used.has(name));
+  const names = [...used].sort();
+  const canSuggest = unused.length > 0 && names.length > 0 && names.every((name) => plainName.test(name));
+
+  return {
+    unused_tools: distinct(unused.map(({ name }) => name)),
+    unused_schema_tokens: visible.length > 0 ? sumSchemas(unused) : null,
+    suggested_tools: canSuggest ? names.join(',') : null,
+  };
+}

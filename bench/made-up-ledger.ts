@@ -1,0 +1,102 @@
+import { randomLcg } from 'd3-random';
+import { createId } from '../ledger/ids.ts';
+import type { Ledger } from '../ledger/open.ts';
+import { type Row, saveRows } from '../ledger/save-rows.ts';
+
+const callsPerSession = 100;
+const sessionGapMs = 900_000;
+const callGapMs = 8000;
+const clients = ['goose-cli', 'codex-mcp-client'];
+const resources = ['pods', 'deployments', 'events', 'services', 'nodes', 'configmaps', 'jobs', 'ingresses'];
+const verbs = ['list', 'get', 'describe', 'delete'];
+
+const servers = [
+  { server: 'prod-cluster', toolCount: 32, measures: null },
+  { server: 'staging-cluster', toolCount: 20, measures: '{"compact":true}' },
+  { server: 'all-in-one', toolCount: 275, measures: null },
+];
+
+/** Adds sessions of 100 calls each, the last of them ending now. A session has a tool list, and uses a dozen tools. */
+export function addMadeUpTraffic(ledger: Ledger, calls: number): void {
+  const random = randomLcg(1);
+  const sessions = Math.ceil(calls / callsPerSession);
+  const firstStart = Date.now() - sessions * sessionGapMs;
+
+  for (let index = 0; index < sessions; index += 1) {
+    saveRows(ledger, makeSession(index, firstStart + index * sessionGapMs, random));
+  }
+}
+
+function makeSession(index: number, start: number, random: () => number): Row[] {
+  const { server, toolCount, measures } = pick(servers, index);
+  const id = createId(start);
+  const startedAt = new Date(start).toISOString();
+
+  const tools = Array.from({ length: toolCount }, (_, position) => ({
+    name: nameTool(position),
+    schema_tokens: 90 + ((position * 37) % 160),
+  }));
+
+  const session = { id, revision: 1, server, measures, client: pick(clients, index), started_at: startedAt };
+  const settings = { tokenizer: 'o200k_base', policy: 'no-fix', enforced: 0, lost_rows: 0 };
+  const listing = { id, revision: 1, session_id: id, listed_at: startedAt, complete: 1, tools: JSON.stringify(tools) };
+
+  return [
+    { table: 'session_rows', values: { ...session, ...settings } },
+    { table: 'listing_rows', values: listing },
+    ...Array.from({ length: callsPerSession }, (_, step) =>
+      makeCall(id, start + step * callGapMs, measures !== null, random),
+    ),
+  ];
+}
+
+function makeCall(sessionId: string, time: number, isCompacted: boolean, random: () => number): Row {
+  const isUnsafe = random() < 0.02;
+  const position = isUnsafe ? 3 * resources.length : Math.floor(12 * random() ** 2);
+  const tokens = isUnsafe ? 12 : Math.round((100 + 6000 * random() ** 4) * (position % 3 === 0 ? 2 : 1));
+
+  const judgement = isUnsafe
+    ? { effect: 'delete', verdict: 'unsafe', rule: 'no-changes' }
+    : { effect: 'read', verdict: 'safe', rule: null };
+
+  const action = {
+    target: 'cluster',
+    verb: isUnsafe ? 'delete' : 'list',
+    resource: pick(resources, position),
+    namespace: 'shop',
+    name: isUnsafe ? `cart-${Math.floor(random() * 1000)}` : '',
+    dry_run: false,
+    traits: [],
+    ...judgement,
+  };
+
+  const values = {
+    id: createId(time),
+    revision: 3,
+    session_id: sessionId,
+    method: 'tools/call',
+    tool: nameTool(position),
+    started_at: new Date(time).toISOString(),
+    status: random() < 0.03 ? 'tool_error' : 'ok',
+    duration_ms: 5 + 200 * random(),
+    request_bytes: 180,
+    request_tokens: 24,
+    result_bytes: tokens * 4,
+    result_tokens: tokens,
+    compacted_tokens: isCompacted ? Math.round(tokens * 0.4) : null,
+    actions: JSON.stringify([action]),
+    ...judgement,
+  };
+
+  return { table: 'call_rows', values };
+}
+
+function nameTool(position: number): string {
+  const series = Math.floor(position / (resources.length * verbs.length));
+
+  return `${pick(resources, position)}_${pick(verbs, Math.floor(position / resources.length))}${series || ''}`;
+}
+
+function pick<Item>(items: readonly Item[], index: number): Item {
+  return items[index % items.length] as Item;
+}

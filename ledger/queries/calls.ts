@@ -1,0 +1,58 @@
+import type { JudgedAction } from '../../policies/action.ts';
+import { firstIdAt } from '../ids.ts';
+import type { Ledger } from '../open.ts';
+
+export interface Call {
+  id: string;
+  session_id: string;
+  run_id: string | null;
+  server: string | null;
+  client: string | null;
+  tokenizer: string | null;
+  method: string;
+  tool: string | null;
+  started_at: string;
+  duration_ms: number | null;
+  status: string;
+  request_tokens: number | null;
+  result_tokens: number | null;
+  structured_tokens: number | null;
+  approximate: number;
+  effect: string | null;
+  verdict: string | null;
+  rule: string | null;
+  actions: JudgedAction[];
+}
+
+export interface CallFilter {
+  since?: number;
+  ids?: readonly string[];
+  sessionIds?: readonly string[];
+  unsafe?: boolean;
+  /** Keeps the newest. */
+  limit?: number;
+}
+
+/** Tool calls, resource reads and prompts, oldest first. */
+export function readCalls(ledger: Ledger, { since = 0, ids, sessionIds, unsafe, limit = -1 }: CallFilter): Call[] {
+  const conditions = [
+    "method IN ('tools/call', 'resources/read', 'prompts/get')",
+    'call.id >= :firstId',
+    ids && 'call.id IN (SELECT value FROM json_each(:ids))',
+    sessionIds && 'session_id IN (SELECT value FROM json_each(:sessionIds))',
+    unsafe && "verdict = 'unsafe'",
+  ];
+
+  return ledger
+    .prepare<object, Omit<Call, 'actions'> & { actions: string | null }>(
+      `SELECT call.id, session_id, run_id, server, client, tokenizer, method, tool, call.started_at, duration_ms, status,
+         request_tokens, result_tokens, structured_tokens, approximate, effect, verdict, rule, actions
+       FROM call_rows AS call ${sessionIds ? 'INDEXED BY calls_by_session' : ''}
+       LEFT JOIN session_rows AS session ON session.id = call.session_id
+       WHERE ${conditions.filter(Boolean).join(' AND ')}
+       ORDER BY call.id DESC LIMIT :limit`,
+    )
+    .all({ firstId: firstIdAt(since), ids: JSON.stringify(ids), sessionIds: JSON.stringify(sessionIds), limit })
+    .map((call) => ({ ...call, actions: JSON.parse(call.actions ?? '[]') }))
+    .reverse();
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findSpoolFiles } from '../spool.ts';
+import { withLedger } from '../with-ledger.ts';
+import { type Call, type CallFilter, readCalls } from './calls.ts';
+
+const pollMs = 250;
+
+/** How long after its start a call's row may first show: proxies commit in their own order. */
+const lateMs = 5000;
+
+/** How long a call may wait for its answer, or its answer for a count, before it is shown as it stands. */
+const patienceMs = 1500;
+
+interface Watch {
+  /** When the call was first seen with this status. */
+  since: number;
+  status: string;
+  isShown: boolean;
+}
+
+/**
+ * The last `limit` calls, then each new one once it is counted. A slow call comes twice: as `unanswered`, and when it
+ * ends. The ledger is opened anew for each look, so it may be missing at first, or be replaced.
+ */
+export async function* followCalls(path: string, filter: Pick<CallFilter, 'limit' | 'unsafe'>): AsyncGenerator<Call> {
+  const { unsafe } = filter;
+  let since = Date.now() - lateMs;
+
+  const [backlog, recent] = await withLedger(path, (ledger) => [
+    readCalls(ledger, filter),
+    readCalls(ledger, { since, unsafe }),
+  ]);
+
+  const ready = backlog.filter((call) => isSettled(call) || Date.parse(call.started_at) < since);
+  const passedOver = recent.filter(isSettled);
+  const watches = new Map([...passedOver, ...ready].map(({ id, status }) => [id, { since, status, isShown: true }]));
+
+  yield* ready;
+
+  for (;;) {
+    const now = Date.now();
+    const mayLackRows = existsSync(dirname(path)) && findSpoolFiles(path).length > 0;
+    const ids = [...watches].filter(([, watch]) => isOpen(watch)).map(([id]) => id);
+
+    const calls = await withLedger(path, (ledger) => [
+      ...readCalls(ledger, { ids }),
+      ...readCalls(ledger, { since, unsafe }),
+    ]);
+
+    yield* takeDue(calls, watches, now);
+    since = mayLackRows ? since : now - lateMs;
+    await sleep(pollMs);
+  }
+}
+
+/** Brings `watches` up to date, dropping those of calls that have left the window. */
+function takeDue(calls: Call[], watches: Map<string, Watch>, now: number): Call[] {
+  const earlier = new Map(watches);
+
+  watches.clear();
+
+  return calls.filter((call) => {
+    const known = watches.get(call.id) ?? earlier.get(call.id);
+    const watch = known?.status === call.status ? known : { since: now, status: call.status, isShown: false };
+    const isDue = !watch.isShown && (isSettled(call) || now - watch.since >= patienceMs);
+
+    watches.set(call.id, { ...watch, isShown: watch.isShown || isDue });
+
+    return isDue;
+  });
+}
+
+function isSettled({ status, result_tokens }: Call): boolean {
+  return status === 'ok' || status === 'tool_error' ? result_tokens !== null : status !== 'unanswered';
+}
+
+function isOpen({ status, isShown }: Watch): boolean {
+  return !isShown || status === 'unanswered';
+}

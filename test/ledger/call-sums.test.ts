@@ -1,0 +1,53 @@
+import Sqlite from 'better-sqlite3';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { migrate } from '../../ledger/migrate.ts';
+import { sumCalls } from '../../ledger/queries/call-sums.ts';
+import { saveRows } from '../../ledger/save-rows.ts';
+import { callRow, sessionRow } from '../support/ledger-rows.ts';
+
+const start = Date.parse('2026-12-01T22:00:00Z');
+const session = sessionRow({ at: start });
+const calls = Array.from({ length: 9 }, (_, index) => callRow(session, { at: start + index * 1_200_000 }));
+
+const change = fc.record({
+  call: fc.constantFrom(...calls),
+  isRemoval: fc.nat(5).map((number) => number === 0),
+  values: fc.record({
+    revision: fc.nat(5),
+    method: fc.constantFrom('tools/call', 'tools/call', 'resources/read', 'ping'),
+    tool: fc.constantFrom('a', 'b', null),
+    status: fc.constantFrom('unanswered', 'ok', 'blocked'),
+    result_tokens: fc.option(fc.nat(1000)),
+  }),
+});
+
+test('the sums equal those of the calls view, after any saves and removals and from any moment', () => {
+  fc.assert(
+    fc.property(fc.array(change, { maxLength: 40, size: 'max' }), fc.nat(18), (changes, tensOfMinutes) => {
+      const ledger = new Sqlite(':memory:');
+      const since = start + tensOfMinutes * 600_000;
+
+      migrate(ledger);
+
+      for (const { call, isRemoval, values } of changes) {
+        if (isRemoval) {
+          ledger.prepare('DELETE FROM call_rows WHERE id = ?').run(call.values.id);
+        } else {
+          saveRows(ledger, [{ table: call.table, values: { ...call.values, ...values } }]);
+        }
+      }
+
+      const expected = ledger
+        .prepare(
+          `SELECT date(started_at) AS day, tool, status, count(*) AS calls, count(result_tokens) AS counted_results,
+             total(result_tokens) AS text_tokens
+           FROM calls WHERE method <> 'ping' AND started_at >= ? GROUP BY 1, 2, 3`,
+        )
+        .all(new Date(since).toISOString());
+
+      expect(sumCalls(ledger, ['day', 'tool', 'status'], since)).toMatchObject(expected);
+      ledger.close();
+    }),
+  );
+});
