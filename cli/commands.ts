@@ -8,6 +8,7 @@ interface CommandEntry {
 /** Only the chosen command is loaded, as Codex gives a server one second to start. */
 export const commands: Record<string, CommandEntry> = {
   // Measure
+  proxy: { summary: 'Relay an MCP server, and record its costs and actions', load: () => import('./proxy.ts') },
   // Set up
   // Read the ledger
   report: { summary: 'Show what servers and tools cost, and what was unsafe', load: () => import('./report.ts') },

@@ -10,9 +10,6 @@ const retryMs = 250;
 
 /** Writes rows from the path of live traffic: it never waits for a lock and never throws. */
 export class LiveWriter {
-  /** Goes up when the ledger's file was deleted or replaced: rows that later ones refer to are then due again. */
-  generation = 0;
-
   readonly #path: string;
   readonly #warnings = new Set<string>();
   #database: Database | undefined;
@@ -32,11 +29,14 @@ export class LiveWriter {
   }
 
   /** Lets go of a file that was deleted or replaced, as rows written to it would be seen by nobody. */
-  checkFile(): void {
-    if (this.#database && this.#readInode() !== this.#inode) {
+  dropReplacedFile(): boolean {
+    const isReplaced = this.#database !== undefined && this.#readInode() !== this.#inode;
+
+    if (isReplaced) {
       this.#disconnect();
-      this.generation += 1;
     }
+
+    return isReplaced;
   }
 
   /** Traffic is over by now, so this may wait up to `waitMs` for the lock. What stays spooled, the next command takes. */

@@ -1,7 +1,7 @@
 import { type Frame, FrameCollector } from './frame.ts';
 
 export const lineFeed = 0x0a;
-const carriageReturn = 0x0d;
+export const carriageReturn = 0x0d;
 
 /** `ending` is what closed the line, and is empty where the stream did. */
 export type LineListener = (frame: Frame, ending: '\n' | '\r\n' | '\r' | '') => void;

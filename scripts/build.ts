@@ -22,6 +22,7 @@ await build({
   absWorkingDir: packagePath(),
   entryPoints: {
     mcpmeter: 'cli/main.ts',
+    'meter-worker': 'collectors/meter/worker.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -1,0 +1,66 @@
+import { asArray, asObject, asString, type JsonObject } from '../../input/json-value.ts';
+import type { Redaction } from '../../ledger/redact-body.ts';
+import { type Outcome, readOutcome } from '../../protocol/answer.ts';
+import { measureResult, type ResultMeasure } from '../result.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
+import { measureTool } from '../tool-list.ts';
+
+/** What the metering thread can do with the text of one message. */
+export type Job =
+  | { kind: 'request' }
+  | { kind: 'result'; holder: ResultHolder }
+  | { kind: 'tools' }
+  | { kind: 'instructions' }
+  | { kind: 'redact'; redaction: Redaction };
+
+/** Where a message keeps the `result`: an answer has it at the top, a finished task inside its own state. */
+export type ResultHolder = 'answer' | 'task-answer' | 'task-notification';
+
+export interface JobResults {
+  request: ReturnType<Tokenizer['count']>;
+  result: { outcome: Outcome; measure: ResultMeasure | undefined };
+  tools: ReturnType<typeof measureTool>[];
+  instructions: number;
+  redact: string;
+}
+
+export async function runJob(job: Job, text: string, tokenizer: Tokenizer): Promise<JobResults[Job['kind']]> {
+  switch (job.kind) {
+    case 'request':
+      return countRequest(asObject(parse(text).params), tokenizer);
+    case 'result':
+      return measureHeldResult(findHolder(parse(text), job.holder), tokenizer);
+    case 'tools':
+      return asArray(asObject(parse(text).result).tools).map((tool) => measureTool(tool, tokenizer));
+    case 'instructions':
+      return tokenizer.count(asString(asObject(parse(text).result).instructions) ?? '').tokens;
+    case 'redact': {
+      const { redactBody } = await import('../../ledger/redact-body.ts');
+
+      return redactBody(text, job.redaction);
+    }
+  }
+}
+
+function parse(text: string): JsonObject {
+  return asObject(JSON.parse(text));
+}
+
+/** What the model wrote: the arguments, or the address of a resource. */
+function countRequest(params: JsonObject, tokenizer: Tokenizer): JobResults['request'] {
+  return tokenizer.count(asString(params.uri) ?? JSON.stringify(params.arguments ?? {}));
+}
+
+function findHolder(message: JsonObject, holder: ResultHolder): JsonObject {
+  if (holder === 'answer') {
+    return message;
+  }
+
+  return asObject(holder === 'task-answer' ? message.result : message.params);
+}
+
+function measureHeldResult(holder: JsonObject, tokenizer: Tokenizer): JobResults['result'] {
+  const outcome = readOutcome(holder);
+
+  return { outcome, measure: outcome === 'rpc_error' ? undefined : measureResult(asObject(holder.result), tokenizer) };
+}

@@ -1,0 +1,115 @@
+import { asArray, asObject, asString, type JsonObject } from '../input/json-value.ts';
+import { type Profile, recognizeProfile } from '../policies/load-profile.ts';
+import { toolEffect } from '../policies/tool-effect.ts';
+import { findClosedObjects } from '../policies/trim/closed-objects.ts';
+import type { Frame } from '../protocol/frame.ts';
+import { readServer, toLabel } from '../protocol/meta.ts';
+import { type ListedTool, ListingRecord } from './records/listing-record.ts';
+import type { SessionRecord } from './records/session-record.ts';
+import type { Runtime } from './runtime.ts';
+
+/** What a session has learned of its server: who it is, which profile fits, and its latest tools. */
+export class Catalogue {
+  profile: Profile | undefined;
+  serverName: string | undefined;
+
+  readonly #runtime: Runtime;
+  readonly #session: SessionRecord;
+  #tools = new Map<string, JsonObject>();
+  #listing: ListingRecord | undefined;
+
+  constructor(runtime: Runtime, session: SessionRecord) {
+    this.#runtime = runtime;
+    this.#session = session;
+    this.profile = runtime.settings.profile;
+  }
+
+  /** Undefined for a tool that was never listed here; a stateless client may have the list in its cache. */
+  findTool(name: string | null): JsonObject | undefined {
+    return name === null ? undefined : this.#tools.get(name);
+  }
+
+  learnServer(result: JsonObject): void {
+    const server = readServer(result);
+
+    if (server && server.name !== this.serverName) {
+      this.serverName = server.name;
+      this.#session.learn({
+        server: this.#runtime.settings.options.name ?? server.name,
+        server_version: server.version,
+      });
+      this.#recognize();
+    }
+  }
+
+  /** Takes in a page of `tools/list`, to judge later calls by. A page without a cursor begins a new listing. */
+  learnPage(cursor: unknown, result: JsonObject): void {
+    if (isFirstPage(cursor)) {
+      this.#tools = new Map();
+    }
+
+    for (const tool of asArray(result.tools).map(asObject)) {
+      this.#tools.set(asString(tool.name) ?? '', tool);
+    }
+
+    this.learnServer(result);
+    this.#recognize();
+  }
+
+  /** Records a page that was learned. `frame` is its answer, with hidden tools still in it. */
+  recordPage(cursor: unknown, result: JsonObject, frame: Frame): void {
+    const { meter, recorder } = this.#runtime;
+    const listing = isFirstPage(cursor) || !this.#listing ? new ListingRecord(this.#session) : this.#listing;
+    const page = asArray(result.tools).map((tool) => this.#describe(asObject(tool)));
+
+    this.#listing = listing;
+    listing.pages.set(cursor ?? null, page);
+    listing.isComplete = typeof result.nextCursor !== 'string' && listing.pages.has(null);
+    recorder.saveSoon(listing);
+
+    meter.submit({ kind: 'tools' }, frame, (sizes) => {
+      for (const [index, tool] of page.entries()) {
+        Object.assign(tool, sizes?.[index]);
+      }
+
+      recorder.saveSoon(listing);
+    });
+  }
+
+  /** The flag that keeps a tool from the client, if one does. */
+  findHider(tool: JsonObject): 'tools' | 'read-only' | undefined {
+    const { isToolAllowed, options } = this.#runtime.settings;
+
+    if (isToolAllowed && !isToolAllowed(asString(tool.name) ?? '')) {
+      return 'tools';
+    }
+
+    return options.readOnly && ['write', 'delete', 'exec'].includes(toolEffect(tool, this.profile))
+      ? 'read-only'
+      : undefined;
+  }
+
+  #describe(tool: JsonObject): ListedTool {
+    return {
+      name: toLabel(tool.name) ?? null,
+      effect: toolEffect(tool, this.profile),
+      hidden_by: this.findHider(tool),
+      opened_objects: this.#runtime.settings.options.fixSchemas
+        ? findClosedObjects(tool.inputSchema).length
+        : undefined,
+    };
+  }
+
+  #recognize(): void {
+    if (!this.#runtime.settings.profile) {
+      this.profile =
+        recognizeProfile({ serverName: this.serverName, toolNames: [...this.#tools.keys()] }) ?? this.profile;
+      this.#session.learn({ profile: this.profile?.name ?? null });
+    }
+  }
+}
+
+// An empty string is a real cursor.
+function isFirstPage(cursor: unknown): boolean {
+  return cursor === undefined || cursor === null;
+}

@@ -1,0 +1,98 @@
+import type { ResultHolder } from '../collectors/meter/jobs.ts';
+import { readOutcome } from '../protocol/answer.ts';
+import { type Frame, joinFrame } from '../protocol/frame.ts';
+import { type Fields, fieldsOf, type Message } from '../protocol/message.ts';
+import { Waiting } from '../protocol/waiting.ts';
+import { endCall, endCallWithResult } from './call-meter.ts';
+import type { CallRecord } from './records/call-record.ts';
+import type { Runtime } from './runtime.ts';
+
+/** Calls that were answered with a request for input, or with a task, and whose real result is still to come. */
+export class Continuations {
+  readonly #runtime: Runtime;
+  readonly #awaitingInput = new Waiting<CallRecord>();
+  readonly #tasks = new Waiting<CallRecord>();
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  /** True if `result` only defers the call, which then waits here. */
+  defer(call: CallRecord, params: Fields, result: Fields): boolean {
+    const task = result.resultType === 'task' ? (result.task ?? result) : params.task && result.task;
+    const { taskId } = fieldsOf(task);
+
+    if (result.resultType === 'input_required') {
+      this.#awaitingInput.add(retryKey(call.values.method, params, result.requestState), call);
+
+      return true;
+    }
+
+    if (typeof taskId === 'string') {
+      this.#tasks.add(taskId, call);
+    }
+
+    return typeof taskId === 'string';
+  }
+
+  /** The earlier call that this request is a further round trip of. */
+  resume({ method, params }: Message): CallRecord | undefined {
+    const isRetry = params.inputResponses !== undefined || params.requestState !== undefined;
+
+    return isRetry ? this.#awaitingInput.take(retryKey(method, params, params.requestState)) : undefined;
+  }
+
+  findTask(taskId: unknown): CallRecord | undefined {
+    return typeof taskId === 'string' ? this.#tasks.peek(taskId) : undefined;
+  }
+
+  /** A task's result can be fetched many times, and counts once. */
+  takeTask(taskId: unknown): CallRecord | undefined {
+    return typeof taskId === 'string' ? this.#tasks.take(taskId) : undefined;
+  }
+
+  /** Follows a task's state, from a poll or a notification. */
+  updateTask(state: Fields, frame: Frame, holder: ResultHolder): void {
+    const call = this.findTask(state.taskId);
+    const hasOutcome = state.result !== undefined || state.error !== undefined;
+
+    if (call && state.status === 'cancelled') {
+      this.takeTask(state.taskId);
+      endCall(call, 'cancelled', this.#runtime);
+    } else if (call && hasOutcome) {
+      this.takeTask(state.taskId);
+      endCallWithResult(call, { status: readOutcome(state), frame, holder }, this.#runtime);
+    } else if (call && state.status === 'failed') {
+      this.expect(state.taskId, 'tool_error');
+    }
+  }
+
+  /** How a task stands if its result is never fetched. */
+  expect(taskId: unknown, status: 'tool_error' | 'cancelled'): void {
+    const call = this.findTask(taskId);
+
+    if (call) {
+      call.values.status = status;
+      this.#runtime.recorder.saveSoon(call);
+    }
+  }
+
+  takeAll(): CallRecord[] {
+    return [...this.#awaitingInput.takeAll(), ...this.#tasks.takeAll()];
+  }
+}
+
+/** A cheap test that spares nearly every result from being parsed on the relay's thread. Handles and questions are small. */
+export function mayDefer(frame: Frame): boolean {
+  if (frame.bytes > 256 * 1024) {
+    return false;
+  }
+
+  const bytes = joinFrame(frame);
+
+  return bytes.includes('input_required') || bytes.includes('kId"');
+}
+
+function retryKey(method: string | undefined, params: Fields, state: unknown): string {
+  return JSON.stringify([method, params.name ?? params.uri, state ?? null]);
+}

@@ -1,0 +1,113 @@
+import { createId } from '../../ledger/ids.ts';
+import type { Recordable } from '../../ledger/recorder.ts';
+import type { Row } from '../../ledger/save-rows.ts';
+import type { Effect, Judgement, Verdict } from '../../policies/action.ts';
+import type { Outcome } from '../../protocol/answer.ts';
+import type { Message } from '../../protocol/message.ts';
+import { toLabel } from '../../protocol/meta.ts';
+import type { SessionRecord } from './session-record.ts';
+
+export type Status = Outcome | 'blocked' | 'cancelled' | 'unanswered';
+
+/** A row of `call_rows`. A value that was not measured is null. */
+export interface CallValues {
+  id: string;
+  revision: number;
+  session_id: string;
+  method: string;
+  tool: string | null;
+  started_at: string;
+  status: Status;
+  request_bytes: number;
+  effect: Effect | null;
+  verdict: Verdict | null;
+  rule: string | null;
+  actions: string | null;
+  duration_ms: number | null;
+  round_trips: number;
+  request_tokens: number | null;
+  result_bytes: number | null;
+  result_tokens: number | null;
+  structured_tokens: number | null;
+  duplicated: number | null;
+  media_count: number | null;
+  media_bytes: number | null;
+  compacted_tokens: number | null;
+  truncated_tokens: number | null;
+  approximate: number;
+}
+
+/** One logical call, however many round trips or task polls it takes. */
+export class CallRecord implements Recordable {
+  readonly values: CallValues;
+  readonly session: SessionRecord;
+  /** The request's id as source text, and its `_meta`, for tracing. Neither is stored. */
+  readonly requestId: string | undefined;
+  readonly meta: unknown;
+  readonly startedAt = performance.now();
+
+  judgement: Judgement | undefined;
+  /** The JSON-RPC code of an `rpc_error`. */
+  errorCode: number | undefined;
+  body: { request: string | null; result: string | null } | undefined;
+  hasEnded = false;
+
+  constructor({ id, method = '', params }: Message, bytes: number, session: SessionRecord) {
+    const now = Date.now();
+
+    this.session = session;
+    this.requestId = id;
+    this.meta = params._meta;
+
+    this.values = {
+      id: createId(now),
+      revision: 0,
+      session_id: session.id,
+      method: toLabel(method) ?? '',
+      tool: method === 'tools/call' || method === 'prompts/get' ? (toLabel(params.name) ?? null) : null,
+      started_at: new Date(now).toISOString(),
+      status: 'unanswered',
+      request_bytes: bytes,
+      effect: method === 'resources/read' || method === 'prompts/get' ? 'read' : null,
+      verdict: null,
+      rule: null,
+      actions: null,
+      duration_ms: null,
+      round_trips: 1,
+      request_tokens: null,
+      result_bytes: null,
+      result_tokens: null,
+      structured_tokens: null,
+      duplicated: null,
+      media_count: null,
+      media_bytes: null,
+      compacted_tokens: null,
+      truncated_tokens: null,
+      approximate: 0,
+    };
+  }
+
+  setJudgement(judgement: Judgement): void {
+    this.judgement = judgement;
+    this.values.effect = judgement.effect;
+    this.values.verdict = judgement.verdict;
+    this.values.rule = judgement.rule;
+    this.values.actions = JSON.stringify(judgement.actions);
+  }
+
+  toRows(): Row[] {
+    this.values.revision += 1;
+
+    const rows: Row[] = [{ table: 'call_rows', values: this.values }];
+
+    if (this.body) {
+      rows.push({ table: 'body_rows', values: { id: this.values.id, revision: this.values.revision, ...this.body } });
+    }
+
+    return rows;
+  }
+
+  onLost(): void {
+    this.session.countLoss();
+  }
+}

@@ -1,0 +1,101 @@
+import { createId } from '../../ledger/ids.ts';
+import type { Recordable, Recorder } from '../../ledger/recorder.ts';
+import type { Row } from '../../ledger/save-rows.ts';
+import type { ProxyOptions, ProxySettings } from '../settings.ts';
+
+export interface SessionOrigin {
+  /** `stdio`, or the two sides of a bridge. */
+  transport: string;
+  /** The server's command line or URL, redacted. */
+  upstream: string;
+  /** Stands until the server names itself. */
+  fallbackName: string;
+}
+
+/** The columns of the `sessions` view that are learned as the session goes on. */
+interface SessionFacts {
+  agent_session: string | null;
+  server: string;
+  server_version: string | null;
+  client: string | null;
+  client_version: string | null;
+  protocol: string | null;
+  profile: string | null;
+  instructions_tokens: number | null;
+  noise_lines: number;
+  lost_rows: number;
+  ended_at: string | null;
+  exit_code: number | null;
+}
+
+export class SessionRecord implements Recordable {
+  readonly id = createId();
+  readonly facts: SessionFacts;
+
+  readonly #constants: Record<string, string | number | null>;
+  readonly #recorder: Recorder;
+  #revision = 0;
+
+  constructor({ options, policy, profile, tokenizerName }: ProxySettings, origin: SessionOrigin, recorder: Recorder) {
+    this.#recorder = recorder;
+
+    this.#constants = {
+      run_id: options.run ?? null,
+      transport: origin.transport,
+      upstream: origin.upstream,
+      tokenizer: tokenizerName,
+      policy: policy.name,
+      policy_digest: policy.digest,
+      enforced: options.enforce ? 1 : 0,
+      default_namespace: options.defaultNamespace ?? null,
+      measures: describeMeasures(options),
+      started_at: new Date().toISOString(),
+    };
+
+    this.facts = {
+      agent_session: null,
+      server: options.name ?? origin.fallbackName,
+      server_version: null,
+      client: null,
+      client_version: null,
+      protocol: null,
+      profile: profile?.name ?? null,
+      instructions_tokens: null,
+      noise_lines: 0,
+      lost_rows: 0,
+      ended_at: null,
+      exit_code: null,
+    };
+
+    recorder.keep(this);
+  }
+
+  learn(facts: Partial<SessionFacts>): void {
+    Object.assign(this.facts, facts);
+    this.#recorder.saveSoon(this);
+  }
+
+  countLoss(): void {
+    this.facts.lost_rows += 1;
+  }
+
+  end(exitCode: number | null): void {
+    this.learn({ ended_at: new Date().toISOString(), exit_code: exitCode });
+    this.#recorder.release(this);
+  }
+
+  toRows(): Row[] {
+    this.#revision += 1;
+
+    const values = { id: this.id, revision: this.#revision, ...this.#constants, ...this.facts };
+
+    return [{ table: 'session_rows', values }];
+  }
+}
+
+function describeMeasures({ readOnly, tools, compact, maxResultTokens, fixSchemas }: ProxyOptions): string | null {
+  const measures = { read_only: readOnly, tools, compact, max_result_tokens: maxResultTokens, fix_schemas: fixSchemas };
+  const text = JSON.stringify(measures);
+
+  return text === '{}' ? null : text;
+}

@@ -1,0 +1,100 @@
+import { errorMessage } from '../input/errors.ts';
+import { warn } from '../input/terminal-text.ts';
+import { readServerFrame } from '../protocol/answer.ts';
+import type { Frame } from '../protocol/frame.ts';
+import { errorCodes, errorReply } from '../protocol/replies.ts';
+import { Catalogue } from './catalogue.ts';
+import { Exchanges } from './exchanges.ts';
+import { type Admission, admit, type SessionParts } from './intake.ts';
+import { type SessionOrigin, SessionRecord } from './records/session-record.ts';
+import type { Runtime } from './runtime.ts';
+
+/**
+ * One client's connection, whatever carries it. A transport hands over whole JSON texts and forwards what it is told.
+ * No method throws: a fault in metering never touches traffic.
+ */
+export class Session {
+  readonly #parts: SessionParts;
+  #hasWarned = false;
+
+  constructor(runtime: Runtime, origin: SessionOrigin) {
+    const record = new SessionRecord(runtime.settings, origin, runtime.recorder);
+    const catalogue = new Catalogue(runtime, record);
+
+    this.#parts = { runtime, record, catalogue, exchanges: new Exchanges(runtime, record, catalogue) };
+  }
+
+  get hasOpenCalls(): boolean {
+    return !this.#parts.exchanges.isEmpty;
+  }
+
+  /** Call before forwarding. `isLine` says that the server will get these bytes as a line of stdio. */
+  fromClient(bytes: Buffer, isLine = false): Admission {
+    try {
+      return admit(bytes, isLine, this.#parts);
+    } catch (error) {
+      return this.admitUnjudged(bytes, errorMessage(error));
+    }
+  }
+
+  /** For a message that cannot be judged: it passes if nothing is ever refused, and the gap in the record is counted. */
+  admitUnjudged(bytes: Buffer, why: string): Admission {
+    this.#reportFault(why);
+
+    if (!this.#parts.runtime.settings.refuses) {
+      return { forward: bytes, messages: [], reply: undefined };
+    }
+
+    const reply = errorReply(
+      'null',
+      errorCodes.refused,
+      `Blocked by mcpmeter: the message could not be judged: ${why}`,
+    );
+
+    return { forward: undefined, messages: [], reply };
+  }
+
+  /** Call after forwarding, with what the client received. An answer that is replayed counts once. */
+  fromServer(frame: Frame): void {
+    const { record, exchanges } = this.#parts;
+
+    try {
+      const { answers, others, isNoise } = readServerFrame(frame);
+
+      for (const answer of answers) {
+        exchanges.answer(answer);
+      }
+
+      for (const message of others) {
+        exchanges.notice(message);
+      }
+
+      if (isNoise && frame.bytes > 0) {
+        record.learn({ noise_lines: record.facts.noise_lines + 1 });
+      }
+    } catch (error) {
+      this.#reportFault(errorMessage(error));
+    }
+  }
+
+  /** Ends an open call without an answer. `id` is its source text. */
+  abandon(id: string, status: 'cancelled' | 'unanswered'): void {
+    this.#parts.exchanges.abandon(id, status);
+  }
+
+  close(exitCode: number | null = null): void {
+    this.#parts.exchanges.close();
+    this.#parts.record.end(exitCode);
+  }
+
+  #reportFault(why: string): void {
+    const { record } = this.#parts;
+
+    record.learn({ lost_rows: record.facts.lost_rows + 1 });
+
+    if (!this.#hasWarned) {
+      this.#hasWarned = true;
+      warn(`A message was not recorded: ${why}`);
+    }
+  }
+}
