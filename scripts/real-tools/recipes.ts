@@ -38,7 +38,13 @@ export function fromPypi(pins: string[], program: string): Recipe {
     entry: join('bin', program),
     async install(folder): Promise<void> {
       await runInstaller('python3', ['-m', 'venv', folder]);
-      await runInstaller(join(folder, 'bin/pip'), ['install', '--quiet', '--no-compile', '--disable-pip-version-check', ...pins]);
+      await runInstaller(join(folder, 'bin/pip'), [
+        'install',
+        '--quiet',
+        '--no-compile',
+        '--disable-pip-version-check',
+        ...pins,
+      ]);
     },
   };
 }

@@ -1,0 +1,79 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { LiveWriter } from '../../../ledger/live-writer.ts';
+import type { HeaderList } from '../../../transport/http/headers.ts';
+import { type ListenAddress, type Listener, listenRaw } from '../../../transport/http/listener.ts';
+import { readBody } from '../../../transport/http/read-body.ts';
+import { relayAnswer } from '../../../transport/http/relay.ts';
+import { loadTokenizer } from '../../tokens/tokenizer.ts';
+import { anthropicMessages } from './apis/anthropic-messages.ts';
+import { chatCompletions } from './apis/chat-completions.ts';
+import { responses } from './apis/responses.ts';
+import { createCallRecorder } from './record-call.ts';
+import { type CallOutcome, relayCall, sendError, tryForward } from './relay-call.ts';
+import { toUpstreamUrl } from './upstream-url.ts';
+
+export interface GatewayOptions {
+  /** The model's origin or base URL. */
+  url: URL;
+  ledger: string;
+  /** By default, a free port on loopback. */
+  address?: ListenAddress;
+  run?: string | undefined;
+  tokenizer?: string | undefined;
+  /** Sent to the model in place of the agent's headers of the same names. */
+  headers?: HeaderList;
+  flattenNamespaces?: boolean | undefined;
+  /** Asked before each model call. One that is refused gets HTTP 400, which agents do not retry. */
+  admit?(): boolean;
+  /** Told of each admitted call, once it is in the ledger. */
+  onOutcome?(outcome: CallOutcome): void;
+}
+
+const apis = [chatCompletions, responses, anthropicMessages];
+const closingWaitMs = 2000;
+
+/** Relays everything to a model API, and records the calls among it. `close` resolves when all are in the ledger. */
+export async function startGateway(options: GatewayOptions): Promise<Listener> {
+  const { address = { host: '127.0.0.1', port: 0 }, headers = [], admit, onOutcome } = options;
+  const tokenizer = await loadTokenizer(options.tokenizer ?? 'o200k_base');
+  const writer = new LiveWriter(options.ledger);
+  const record = createCallRecorder(writer, tokenizer, options.run ?? null);
+  const pending = new Set<Promise<void>>();
+
+  async function relay(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const url = toUpstreamUrl(options.url, incoming.url ?? '/');
+    const api = apis.find(({ path }) => incoming.method === 'POST' && path.test(url.pathname));
+
+    if (!api) {
+      const answer = await tryForward(incoming, response, { url, headers, body: await readBody(incoming) });
+
+      return 'status' in answer ? undefined : relayAnswer(answer, response);
+    }
+
+    if (admit && !admit()) {
+      return sendError(response, 400, 'This run has reached its limit of model calls.');
+    }
+
+    const shouldFlatten = api === responses && options.flattenNamespaces === true;
+    const outcome = await relayCall(incoming, response, { api, url, headers, shouldFlatten, record });
+
+    onOutcome?.(outcome);
+  }
+
+  const listener = await listenRaw(address, (incoming, response) => {
+    const exchange = relay(incoming, response).finally(() => pending.delete(exchange));
+
+    pending.add(exchange);
+
+    return exchange;
+  });
+
+  return {
+    origin: listener.origin,
+    async close(): Promise<void> {
+      await listener.close();
+      await Promise.allSettled(pending);
+      writer.close(closingWaitMs);
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { asArray, asObject, asString, type JsonObject } from '../../../input/json-value.ts';
+import type { TokenUsage } from '../../../ledger/model-calls.ts';
+
+/** A stretch of a request, in the order in which the model reads it. */
+export type Part =
+  | { kind: 'instructions' | 'user'; text: string }
+  /** `tool` is the name of the tool, or of a namespace of tools. */
+  | { kind: 'schema'; text: string; tool: unknown }
+  /** `call` is there if the model called a tool with it. */
+  | { kind: 'assistant'; text: string; call?: { id: unknown; tool: unknown } }
+  | { kind: 'result'; text: string; callId: unknown };
+
+/** What an answer's body, or one event of its stream, tells. */
+export interface AnswerNews {
+  id?: unknown;
+  model?: unknown;
+  usage?: unknown;
+  /** The model has finished, whether or not the connection now ends in good order. */
+  isFinal?: boolean;
+  isError?: boolean;
+}
+
+export interface ModelApi {
+  path: RegExp;
+  readParts(request: JsonObject): Part[];
+  readAnswer(event: JsonObject): AnswerNews;
+  /** From the `usage` objects of all events, merged. */
+  readUsage(usage: JsonObject): TokenUsage;
+}
+
+/** Images, audio and encrypted reasoning are left out: only the provider knows what they cost. */
+export function readText(content: unknown): string {
+  const texts = asArray(content).map((block) => asString(asObject(block).text) ?? '');
+
+  return asString(content) ?? texts.join('');
+}
+
+export function readObjects(list: unknown): JsonObject[] {
+  return asArray(list).map(asObject);
+}
+
+export function readMessage(role: unknown, content: unknown): Part {
+  if (role === 'system' || role === 'developer') {
+    return { kind: 'instructions', text: readText(content) };
+  }
+
+  return role === 'assistant'
+    ? { kind: 'assistant', text: readText(content) }
+    : { kind: 'user', text: readText(content) };
+}
+
+export function readCall(id: unknown, tool: unknown, args: unknown): Part {
+  const text = `${asString(tool) ?? ''} ${asString(args) ?? JSON.stringify(args ?? {})}`;
+
+  return { kind: 'assistant', text, call: { id, tool } };
+}

@@ -1,0 +1,69 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { JsonObject } from '../../../input/json-value.ts';
+import { warn } from '../../../input/terminal-text.ts';
+import { createId } from '../../../ledger/ids.ts';
+import type { LiveWriter } from '../../../ledger/live-writer.ts';
+import { type RequestSplit, toModelCallRow } from '../../../ledger/model-calls.ts';
+import type { Tokenizer } from '../../tokens/tokenizer.ts';
+import { asName } from '../reported-values.ts';
+import { createSequence } from '../sequence.ts';
+import type { AnswerNotes } from './answer-notes.ts';
+import type { ModelApi } from './model-api.ts';
+import { createSplitter } from './split-request.ts';
+
+export interface FinishedCall {
+  api: ModelApi;
+  headers: IncomingHttpHeaders;
+  /** Undefined if the request could not be read. */
+  request: JsonObject | undefined;
+  answer: AnswerNotes;
+  startedAt: Date;
+}
+
+/** Where goose, Codex and Claude Code name their session. No other header is read. */
+const sessionHeaders = ['agent-session-id', 'thread-id', 'session-id', 'session_id', 'x-claude-code-session-id'];
+
+export function createCallRecorder(
+  writer: LiveWriter,
+  tokenizer: Tokenizer,
+  runId: string | null,
+): (call: FinishedCall) => void {
+  const splitParts = createSplitter(tokenizer);
+  const nextSeq = createSequence();
+  let hasWarned = false;
+
+  function trySplit({ api, request }: FinishedCall): RequestSplit | undefined {
+    try {
+      return request && splitParts(api.readParts(request));
+    } catch {
+      // A request nested too deeply to write out still has its usage recorded.
+      return undefined;
+    }
+  }
+
+  return (call) => {
+    const { headers, request, answer, startedAt } = call;
+    const agentSession = asName(sessionHeaders.map((name) => headers[name]).find(Boolean));
+
+    const row = toModelCallRow({
+      source: 'gateway',
+      key: createId(),
+      run_id: runId,
+      agent_session: agentSession,
+      seq: nextSeq(agentSession),
+      response_id: answer.id,
+      model: answer.model ?? asName(request?.model),
+      started_at: startedAt.toISOString(),
+      ended_at: new Date().toISOString(),
+      ...answer.usage,
+      split: trySplit(call),
+    });
+
+    writer.write([row]);
+
+    if (answer.isFinal && answer.usage.input_tokens === null && !hasWarned) {
+      hasWarned = true;
+      warn('The model reported no usage. A streamed chat request must ask for it with stream_options.include_usage.');
+    }
+  };
+}

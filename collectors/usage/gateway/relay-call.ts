@@ -1,0 +1,111 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { errorMessage } from '../../../input/errors.ts';
+import { isObject, type JsonObject, tryParseJson } from '../../../input/json-value.ts';
+import type { HeaderList } from '../../../transport/http/headers.ts';
+import { decompressBody, readBody } from '../../../transport/http/read-body.ts';
+import { type Forwarding, forwardRequest, relayAnswer } from '../../../transport/http/relay.ts';
+import type { BodyWatcher } from '../../../transport/http/watch-body.ts';
+import { AnswerNotes } from './answer-notes.ts';
+import { flattenNamespaces, relayUnflattened } from './flatten-namespaces.ts';
+import type { ModelApi } from './model-api.ts';
+import type { FinishedCall } from './record-call.ts';
+
+/** `abandoned`: the agent hung up first, which is no fault of the model's. */
+export type CallOutcome = { status: 'ok' | 'abandoned' } | { status: 'failed'; problem: string };
+
+export interface Route {
+  api: ModelApi;
+  url: URL;
+  headers: HeaderList;
+  shouldFlatten: boolean;
+  record(call: FinishedCall): void;
+}
+
+/** Relays one call to a model. It is counted and recorded only after its answer has been passed on. */
+export async function relayCall(
+  incoming: IncomingMessage,
+  response: ServerResponse,
+  route: Route,
+): Promise<CallOutcome> {
+  const { api, url, headers, shouldFlatten, record } = route;
+  const startedAt = new Date();
+  const body = await readBody(incoming);
+  const flattening = shouldFlatten ? flattenNamespaces((await parseRequest(body, incoming)) ?? {}) : undefined;
+  const forwarding = flattening ? replaceBody(route, flattening.request) : { url, headers, body };
+
+  const answer = await tryForward(incoming, response, forwarding);
+
+  if ('status' in answer) {
+    return answer;
+  }
+
+  const notes = new AnswerNotes(api);
+  const watch: BodyWatcher = ({ data }) => notes.read(data);
+  let isAbandoned = false;
+
+  response.once('close', () => {
+    isAbandoned = !answer.destroyed;
+  });
+
+  await (flattening
+    ? relayUnflattened(answer, response, { names: flattening.names, watch })
+    : relayAnswer(answer, response, { watch }));
+
+  const status = answer.statusCode ?? 502;
+
+  if (status >= 300) {
+    return { status: 'failed', problem: `The model at ${url.origin} answered with HTTP ${status}.` };
+  }
+
+  const request = flattening?.request ?? (await parseRequest(body, incoming));
+
+  record({ api, headers: incoming.headers, request, answer: notes, startedAt });
+
+  if (notes.isError) {
+    return { status: 'failed', problem: `The model at ${url.origin} ended its answer with an error.` };
+  }
+
+  if (notes.isFinal || answer.complete) {
+    return { status: 'ok' };
+  }
+
+  return isAbandoned ? { status: 'abandoned' } : { status: 'failed', problem: `The model at ${url.origin} broke off.` };
+}
+
+/** Tells the client if the server cannot be reached. */
+export async function tryForward(
+  incoming: IncomingMessage,
+  response: ServerResponse,
+  forwarding: Forwarding,
+): Promise<IncomingMessage | CallOutcome> {
+  try {
+    return await forwardRequest(incoming, response, forwarding);
+  } catch (error) {
+    if (response.destroyed) {
+      return { status: 'abandoned' };
+    }
+
+    sendError(response, 502, errorMessage(error));
+
+    return { status: 'failed', problem: errorMessage(error) };
+  }
+}
+
+/** In a shape that both OpenAI's and Anthropic's clients show. */
+export function sendError(response: ServerResponse, status: number, message: string): void {
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ type: 'error', error: { type: 'mcpmeter_error', message: `mcpmeter: ${message}` } }));
+}
+
+async function parseRequest(body: Buffer, { headers }: IncomingMessage): Promise<JsonObject | undefined> {
+  const request = await decompressBody(body, headers).then(
+    (plain) => tryParseJson(plain.toString()),
+    () => undefined,
+  );
+
+  return isObject(request) ? request : undefined;
+}
+
+function replaceBody({ url, headers }: Route, request: JsonObject): Forwarding {
+  return { url, headers: [...headers, ['Content-Encoding', 'identity']], body: Buffer.from(JSON.stringify(request)) };
+}

@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import type { Ledger } from './open.ts';
+import type { Row } from './save-rows.ts';
+
+/** Of several reports of one response, the first of these sources counts. */
+const sources = ['gateway', 'codex', 'goose', 'otlp'] as const;
+
+export type UsageSource = (typeof sources)[number];
+
+/** As the model reported it. Cached and cache-write tokens are part of input, and reasoning is part of output. */
+export interface TokenUsage {
+  input_tokens: number | null;
+  cached_tokens: number | null;
+  cache_write_tokens: number | null;
+  output_tokens: number | null;
+  reasoning_tokens: number | null;
+}
+
+/** What one request held, as the gateway counted it. */
+export interface RequestSplit {
+  tokenizer: string;
+  instruction_tokens: number;
+  conversation_tokens: number;
+  schema_tokens: number;
+  result_tokens: number;
+  /** `server` is null for the agent's own tools. */
+  schemas: { server: string | null; tokens: number }[];
+  /** `new_*` covers the results that the model reads here for the first time. */
+  results: { tool: string; tokens: number; new_tokens: number; new_bytes: number; new_results: number }[];
+}
+
+export interface ModelCall extends TokenUsage {
+  source: UsageSource;
+  /** Tells this response from the source's others, and is the same each time that it is collected. */
+  key: string;
+  run_id: string | null;
+  agent_session: string | null;
+  seq: number;
+  response_id: string | null;
+  model: string | null;
+  /** Null where the source notes only the end. */
+  started_at: string | null;
+  ended_at: string | null;
+  split?: RequestSplit | undefined;
+}
+
+export interface UsageTotals extends TokenUsage {
+  model_calls: number;
+  /** Calls for which no usage was reported. If there are any, the sums are too low. */
+  unmeasured_calls: number;
+}
+
+export function toModelCallRow({ key, split, ...call }: ModelCall): Row {
+  const unmeasuredPenalty = call.input_tokens === null ? sources.length : 0;
+
+  const values = {
+    ...call,
+    id: `${call.source}-${createHash('sha256').update(key).digest('hex').slice(0, 24)}`,
+    // Collecting again may name the run, or find the id of a response that the agent had not finished saving.
+    revision: 1 + (call.response_id === null ? 0 : 1) + (call.run_id === null ? 0 : 2),
+    precedence: 1 + sources.indexOf(call.source) + unmeasuredPenalty,
+    started_at: call.started_at ?? call.ended_at,
+    split: split ? JSON.stringify(split) : null,
+  };
+
+  return { table: 'model_call_rows', values };
+}
+
+/** Each response counts once. A sum is null where nothing was measured. */
+export function readRunUsage(ledger: Ledger, runId: string): UsageTotals {
+  return ledger
+    .prepare(
+      `SELECT count(*) AS model_calls, count(*) - count(input_tokens) AS unmeasured_calls,
+         sum(input_tokens) AS input_tokens, sum(cached_tokens) AS cached_tokens,
+         sum(cache_write_tokens) AS cache_write_tokens, sum(output_tokens) AS output_tokens,
+         sum(reasoning_tokens) AS reasoning_tokens
+       FROM model_calls WHERE run_id = ?`,
+    )
+    .get(runId) as UsageTotals;
+}
