@@ -17,5 +17,6 @@ export const commands: Record<string, CommandEntry> = {
   // Policies
   // Model usage
   // Run experiments
+  cluster: { summary: 'Start and remove throwaway Kubernetes clusters', load: () => import('./cluster.ts') },
   // Judge experiments
 };

@@ -23,6 +23,8 @@ await build({
   entryPoints: {
     mcpmeter: 'cli/main.ts',
     'meter-worker': 'collectors/meter/worker.ts',
+    'cluster-keeper': 'harness/clusters/keeper/main.ts',
+    'cluster-node': 'harness/clusters/local/node/main.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -1,0 +1,31 @@
+import { asObject, type JsonObject } from '../../input/json-value.ts';
+import type { ClusterAccess } from './cluster.ts';
+import { readClient } from './run-client.ts';
+
+/**
+ * kubectl goes on after a refusal. So namespaces and definitions go first, by themselves: if one exists already,
+ * nothing is put into it.
+ */
+export async function createObjects(access: ClusterAccess, objects: readonly JsonObject[]): Promise<void> {
+  const foundations = objects.filter(({ kind }) => kind === 'Namespace' || kind === 'CustomResourceDefinition');
+  const definitions = foundations.filter(({ kind }) => kind !== 'Namespace');
+  const others = objects.filter((object) => !foundations.includes(object));
+
+  await createList(access, foundations);
+
+  if (definitions.length > 0) {
+    const names = definitions.map(({ metadata }) => `crd/${asObject(metadata).name}`);
+
+    await readClient(access, 'kubectl', ['wait', '--for=condition=Established', '--timeout=90s', ...names]);
+  }
+
+  await createList(access, others);
+}
+
+async function createList(access: ClusterAccess, items: JsonObject[]): Promise<void> {
+  if (items.length > 0) {
+    const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+
+    await readClient(access, 'kubectl', ['create', '--save-config', '--filename=-'], { input });
+  }
+}

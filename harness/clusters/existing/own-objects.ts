@@ -1,0 +1,55 @@
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { OutsideFailure } from '../../../input/errors.ts';
+import { asObject, type JsonObject } from '../../../input/json-value.ts';
+import { clusterFiles } from '../cluster-folder.ts';
+import { runClient } from '../run-client.ts';
+import { lastLines } from '../run-program.ts';
+
+const ownerLabel = 'mcpmeter/owner';
+
+/**
+ * Labels objects as this cluster's own, and notes their kinds before they are made. An object that existed already
+ * never gets the label, as creating it fails.
+ */
+export function claimObjects(folder: string, objects: readonly JsonObject[]): JsonObject[] {
+  appendFileSync(kindsFile(folder), objects.map((object) => `${spellKind(object)}\n`).join(''));
+
+  return objects.map((object) => {
+    const metadata = asObject(object.metadata);
+    const labels = { ...asObject(metadata.labels), [ownerLabel]: basename(folder) };
+
+    return { ...object, metadata: { ...metadata, labels } };
+  });
+}
+
+/** Deletes what bears the label, last made first, and waits until it has gone so that the next run can make it again. */
+export async function removeOwnObjects(folder: string): Promise<void> {
+  const noted = existsSync(kindsFile(folder)) ? readFileSync(kindsFile(folder), 'utf8').split('\n') : [];
+  const selector = `${ownerLabel}=${basename(folder)}`;
+  const problems: string[] = [];
+
+  for (const kind of [...new Set(noted)].filter(Boolean).reverse()) {
+    const args = ['delete', kind, '--all-namespaces', `--selector=${selector}`, '--timeout=240s'];
+    const { code, stderr } = await runClient(clusterFiles(folder), 'kubectl', args, { timeoutSeconds: 300 });
+
+    if (code !== 0 && !stderr.includes("doesn't have a resource type")) {
+      problems.push(`${kind}: ${lastLines(stderr)}`);
+    }
+  }
+
+  if (problems.length > 0) {
+    throw new OutsideFailure(`Could not remove ${problems[0]}\nDelete by hand what has the label ${selector}.`);
+  }
+}
+
+/** As `Deployment.v1.apps`, which no kind of another group can be taken for. */
+function spellKind({ apiVersion, kind }: JsonObject): string {
+  const [version, group = ''] = String(apiVersion).split('/').reverse();
+
+  return `${kind}.${version}.${group}`;
+}
+
+function kindsFile(folder: string): string {
+  return join(folder, 'created-kinds');
+}

@@ -1,0 +1,38 @@
+import { BadInput } from '../../../input/errors.ts';
+import { asArray, asObject, type JsonObject } from '../../../input/json-value.ts';
+import { type Connection, parseKubeconfig } from '../kubeconfig.ts';
+import { lastLines, runProgram } from '../run-program.ts';
+import { findProgram } from '../tools/find-program.ts';
+import { findClient } from '../tools/link-clients.ts';
+
+const pluginVariables = /^(HOME|PATH|(AWS|AZURE|CLOUDSDK|GOOGLE|XDG)_\w+)$/;
+
+/** Copies one context out of the user's kubeconfig, which is never written to. It does not contact the cluster. */
+export async function readContext(context: string, kubeconfig: string | undefined): Promise<Connection> {
+  const source = kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`];
+  const args = ['config', 'view', '--minify', '--flatten', `--context=${context}`, ...source];
+  const { code, stdout, stderr } = await runProgram(findClient('kubectl'), args);
+
+  if (code !== 0) {
+    throw new BadInput(
+      `Cannot read the context "${context}": ${lastLines(stderr)}\n\`kubectl config get-contexts\` lists them.`,
+    );
+  }
+
+  const { cluster, user } = parseKubeconfig(stdout);
+
+  return { cluster, user: user.exec ? { ...user, exec: equipPlugin(asObject(user.exec)) } : user };
+}
+
+/** kubectl will run with a clean environment, but a cloud's credential plugin needs the user's to sign in. */
+function equipPlugin(exec: JsonObject): JsonObject {
+  const inherited = Object.entries(process.env)
+    .filter(([name]) => pluginVariables.test(name))
+    .map(([name, value]) => ({ name, value }));
+
+  return {
+    ...exec,
+    command: findProgram(String(exec.command)) ?? exec.command,
+    env: [...inherited, ...asArray(exec.env)],
+  };
+}

@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import { packagePath } from '../../../../input/package-path.ts';
+import { clusterFiles } from '../../cluster-folder.ts';
+import type { PlanOf } from '../../keeper/plan.ts';
+import { awaitStart } from '../../keeper/start-report.ts';
+import { readKubeconfig, writeKubeconfig } from '../../kubeconfig.ts';
+import { runProgram } from '../../run-program.ts';
+import { writeCredentials } from '../credentials.ts';
+import { type Daemons, systemPath } from '../daemons.ts';
+import { listenOnLoopback } from '../listen-on-loopback.ts';
+import { apiPort, nodeAddress } from '../network.ts';
+import { createCgroups } from './cgroups.ts';
+
+/**
+ * The shell stays as process 1 to reap orphans, which Node does not do. When it ends, the kernel ends every process
+ * of the cluster. Its subshell alone joins the cgroups, and only then makes them the root of a cgroup namespace.
+ */
+const firstProcess = `
+  node=$1 script=$2 folder=$3
+  shift 3
+  (
+    for cgroup do echo 0 >"$cgroup/cgroup.procs" || exit; done
+    exec unshare --cgroup "$node" "$script" "$folder"
+  )
+  exit $?`;
+
+/** Starts a whole cluster in namespaces with no link to the host's network, and gives it one port on loopback. */
+export async function launchNode(folder: string, { tools, cgroups }: PlanOf<'node'>, daemons: Daemons): Promise<void> {
+  await writeCredentials(folder, tools, `https://${nodeAddress}:${apiPort}`);
+  createCgroups(cgroups);
+
+  const { server, port } = await listenOnLoopback();
+  const shell = ['sh', '-c', firstProcess, 'sh', process.execPath, packagePath('dist/cluster-node.js'), folder];
+  const command = ['unshare', ...unshareFlags(), ...shell, ...cgroups];
+  const node = daemons.start({ name: 'node', command, hasChannel: true });
+
+  // A listening socket stays in the network where it was made, whoever accepts its connections.
+  node.send('api', server, () => server.close());
+  daemons.signal.addEventListener('abort', () => node.kill('SIGKILL'));
+  await awaitStart(node, () => daemons.describeEnd('node'));
+
+  const { cluster, user } = readKubeconfig(join(folder, 'admin.kubeconfig'));
+
+  writeKubeconfig(clusterFiles(folder).kubeconfig, {
+    cluster: { ...cluster, server: `https://127.0.0.1:${port}` },
+    user,
+  });
+}
+
+export async function canUnshare(): Promise<boolean> {
+  const { code } = await runProgram('unshare', [...unshareFlags(), 'true'], { env: { PATH: systemPath } });
+
+  return code === 0;
+}
+
+function unshareFlags(): string[] {
+  const user = process.getuid?.() === 0 ? [] : ['--user', '--map-root-user'];
+
+  return [...user, '--net', '--mount', '--pid', '--uts', '--ipc', '--fork', '--kill-child', '--mount-proc'];
+}

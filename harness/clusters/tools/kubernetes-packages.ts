@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { OutsideFailure } from '../../../input/errors.ts';
+import { readProgram } from '../run-program.ts';
+import { findProgram } from './find-program.ts';
+import { kubernetesVersion } from './location.ts';
+
+const packages = [
+  `kubernetes-server=${kubernetesVersion}`,
+  `kubernetes-client=${kubernetesVersion}`,
+  'kubernetes-helm=4.2.0',
+  'etcd=3.4.16',
+  'cni-plugins=1.3.0',
+  'coredns=1.8.4',
+  'openssl=3',
+];
+
+/** These programs do not depend on where they are installed, so the folder can be moved afterwards. */
+export async function installKubernetes(target: string, scratch: string): Promise<void> {
+  const conda = ['micromamba', 'mamba', 'conda'].map(findProgram).find(Boolean);
+
+  if (!conda) {
+    throw new OutsideFailure('Kubernetes is installed from conda-forge. Put micromamba, mamba or conda on your PATH.');
+  }
+
+  const flags = ['--quiet', '--yes', '--prefix', target, '--override-channels', '--channel', 'conda-forge'];
+
+  await readProgram(conda, ['create', ...flags, ...packages], {
+    env: { ...process.env, CONDA_PKGS_DIRS: join(scratch, 'downloads'), CONDA_REGISTER_ENVS: 'false' },
+    timeoutSeconds: 3600,
+  });
+}

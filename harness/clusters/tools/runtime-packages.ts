@@ -1,0 +1,65 @@
+import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { OutsideFailure } from '../../../input/errors.ts';
+import { readProgram } from '../run-program.ts';
+import { findProgram } from './find-program.ts';
+
+const programs = ['containerd', 'containerd-shim-runc-v2', 'runc', 'busybox', 'nft'];
+const nftLibraries = ['libnftables1', 'libnftnl11', 'libxtables12', 'libmnl0', 'libjansson4', 'libedit2', 'libbsd0'];
+const packages = ['containerd', 'runc', 'busybox-static', 'nftables', ...nftLibraries];
+
+/** Fills `bin` and `lib` with what runs pods: from apt's packages, else from the system's own programs. */
+export async function installRuntime(target: string, scratch: string): Promise<void> {
+  mkdirSync(join(target, 'bin'), { recursive: true });
+  mkdirSync(join(target, 'lib'));
+
+  if (findProgram('apt-get')) {
+    copyNeededFiles(await unpackPackages(scratch), target);
+  } else {
+    linkSystemPrograms(target);
+  }
+}
+
+/** With lists and caches of its own, apt needs no root and leaves the system as it was. */
+async function unpackPackages(scratch: string): Promise<string> {
+  const unpacked = join(scratch, 'unpacked');
+  const lists = join(scratch, 'lists');
+  const flags = ['-qq', '-o', `Dir::State::Lists=${lists}`, '-o', `Dir::Cache=${scratch}`];
+  const options = { cwd: scratch, timeoutSeconds: 1800 };
+
+  mkdirSync(join(lists, 'partial'), { recursive: true });
+
+  await readProgram('apt-get', ['update', ...flags], options);
+  await readProgram('apt-get', ['download', ...flags, ...packages], options);
+
+  for (const archive of readdirSync(scratch).filter((name) => name.endsWith('.deb'))) {
+    await readProgram('dpkg-deb', ['--extract', archive, unpacked], options);
+  }
+
+  return unpacked;
+}
+
+function copyNeededFiles(unpacked: string, target: string): void {
+  for (const path of readdirSync(unpacked, { recursive: true, encoding: 'utf8' })) {
+    const name = basename(path);
+    const isProgram = programs.includes(name) && /^(usr\/)?s?bin\//.test(path);
+
+    if (isProgram || /^lib.+\.so\.\d/.test(name)) {
+      cpSync(join(unpacked, path), join(target, isProgram ? 'bin' : 'lib', name), { verbatimSymlinks: true });
+    }
+  }
+}
+
+function linkSystemPrograms(target: string): void {
+  for (const name of programs) {
+    const path = findProgram(name);
+
+    if (!path) {
+      throw new OutsideFailure(
+        `${name} is not on your PATH. Install containerd, runc, nftables and a static busybox, or pass --control-plane-only.`,
+      );
+    }
+
+    symlinkSync(path, join(target, 'bin', name));
+  }
+}

@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { kubernetesVersion, type ToolSet, toolSetFolder } from './location.ts';
+
+export interface ToolSetStatus {
+  name: ToolSet;
+  purpose: string;
+  folder: string;
+  installed: boolean;
+}
+
+export const installAdvice = 'Run `mcpmeter cluster install`.';
+
+const purposes: [ToolSet, string][] = [
+  ['kubernetes', `Kubernetes ${kubernetesVersion}, kubectl and helm`],
+  ['runtime', 'containerd and images, for pods'],
+];
+
+export function clusterToolStatus(): ToolSetStatus[] {
+  return purposes.map(([name, purpose]) => ({
+    name,
+    purpose,
+    folder: toolSetFolder(name),
+    installed: isInstalled(name),
+  }));
+}
+
+/** A set's folder appears only when it is whole. */
+export function isInstalled(set: ToolSet): boolean {
+  return existsSync(toolSetFolder(set));
+}
