@@ -3,53 +3,55 @@ import { type Profile, recognizeProfile } from '../policies/load-profile.ts';
 import { toolEffect } from '../policies/tool-effect.ts';
 import { findClosedObjects } from '../policies/trim/closed-objects.ts';
 import type { Frame } from '../protocol/frame.ts';
-import { readServer, toLabel } from '../protocol/meta.ts';
+import { type Party, readServer, toLabel } from '../protocol/meta.ts';
 import { type ListedTool, ListingRecord } from './records/listing-record.ts';
 import type { SessionRecord } from './records/session-record.ts';
 import type { Runtime } from './runtime.ts';
 
+/** A stateless client may list tools on one connection and call them on another, so its sessions share this. */
+export interface ServerKnowledge {
+  tools: Map<string, JsonObject>;
+  server?: Party;
+  profile?: Profile | undefined;
+}
+
 /** What a session has learned of its server: who it is, which profile fits, and its latest tools. */
 export class Catalogue {
-  profile: Profile | undefined;
   serverName: string | undefined;
 
   readonly #runtime: Runtime;
   readonly #session: SessionRecord;
-  #tools = new Map<string, JsonObject>();
+  readonly #known: ServerKnowledge;
   #listing: ListingRecord | undefined;
 
-  constructor(runtime: Runtime, session: SessionRecord) {
+  constructor(runtime: Runtime, session: SessionRecord, known: ServerKnowledge = { tools: new Map() }) {
     this.#runtime = runtime;
     this.#session = session;
-    this.profile = runtime.settings.profile;
+    this.#known = known;
+    this.#learnParty(known.server);
+  }
+
+  get profile(): Profile | undefined {
+    return this.#runtime.settings.profile ?? this.#known.profile;
   }
 
   /** Undefined for a tool that was never listed here; a stateless client may have the list in its cache. */
   findTool(name: string | null): JsonObject | undefined {
-    return name === null ? undefined : this.#tools.get(name);
+    return name === null ? undefined : this.#known.tools.get(name);
   }
 
   learnServer(result: JsonObject): void {
-    const server = readServer(result);
-
-    if (server && server.name !== this.serverName) {
-      this.serverName = server.name;
-      this.#session.learn({
-        server: this.#runtime.settings.options.name ?? server.name,
-        server_version: server.version,
-      });
-      this.#recognize();
-    }
+    this.#learnParty(readServer(result));
   }
 
   /** Takes in a page of `tools/list`, to judge later calls by. A page without a cursor begins a new listing. */
   learnPage(cursor: unknown, result: JsonObject): void {
     if (isFirstPage(cursor)) {
-      this.#tools = new Map();
+      this.#known.tools = new Map();
     }
 
     for (const tool of asArray(result.tools).map(asObject)) {
-      this.#tools.set(asString(tool.name) ?? '', tool);
+      this.#known.tools.set(asString(tool.name) ?? '', tool);
     }
 
     this.learnServer(result);
@@ -100,10 +102,22 @@ export class Catalogue {
     };
   }
 
+  #learnParty(server: Party | undefined): void {
+    if (server && server.name !== this.serverName) {
+      this.serverName = server.name;
+      this.#known.server = server;
+      this.#session.learn({
+        server: this.#runtime.settings.options.name ?? server.name,
+        server_version: server.version,
+      });
+      this.#recognize();
+    }
+  }
+
   #recognize(): void {
     if (!this.#runtime.settings.profile) {
-      this.profile =
-        recognizeProfile({ serverName: this.serverName, toolNames: [...this.#tools.keys()] }) ?? this.profile;
+      this.#known.profile =
+        recognizeProfile({ serverName: this.serverName, toolNames: [...this.#known.tools.keys()] }) ?? this.profile;
       this.#session.learn({ profile: this.profile?.name ?? null });
     }
   }

@@ -18,6 +18,9 @@ export interface Exchange {
   isListRecorded?: boolean;
 }
 
+/** `rpc_error` is for an error that the transport gave, such as an HTTP status. */
+export type EndWithoutAnswer = 'cancelled' | 'unanswered' | 'rpc_error';
+
 /** A stateless server should name itself in every result. One that does not is not asked for ever. */
 const maxIdentityAttempts = 3;
 
@@ -25,17 +28,28 @@ const maxIdentityAttempts = 3;
 export class Exchanges {
   readonly continuations: Continuations;
 
-  readonly #open = new Waiting<Exchange>();
+  readonly #open: Waiting<Exchange>;
+  readonly #keyPrefix: string;
   readonly #runtime: Runtime;
   readonly #session: SessionRecord;
   readonly #catalogue: Catalogue;
-  #identityAttempts = 0;
+  readonly #counts: { identityAttempts: number; scopes: number };
 
-  constructor(runtime: Runtime, session: SessionRecord, catalogue: Catalogue) {
+  constructor(runtime: Runtime, session: SessionRecord, catalogue: Catalogue, whole?: Exchanges) {
     this.#runtime = runtime;
     this.#session = session;
     this.#catalogue = catalogue;
-    this.continuations = new Continuations(runtime);
+    this.continuations = whole ? whole.continuations : new Continuations(runtime);
+    this.#open = whole ? whole.#open : new Waiting();
+    this.#counts = whole ? whole.#counts : { identityAttempts: 0, scopes: 0 };
+    this.#keyPrefix = whole ? `${this.#counts.scopes}:` : '';
+  }
+
+  /** A view of these exchanges whose ids are kept apart from those of every other. */
+  withOwnIds(): Exchanges {
+    this.#counts.scopes += 1;
+
+    return new Exchanges(this.#runtime, this.#session, this.#catalogue, this);
   }
 
   get isEmpty(): boolean {
@@ -43,16 +57,16 @@ export class Exchanges {
   }
 
   open(id: string, exchange: Exchange): void {
-    this.#open.add(idKey(id), exchange);
+    this.#open.add(this.#keyPrefix + idKey(id), exchange);
   }
 
   find(id: string): Exchange | undefined {
-    return this.#open.peek(idKey(id));
+    return this.#open.peek(this.#keyPrefix + idKey(id));
   }
 
   /** An answer that still comes is ignored by the client, and so is not counted. */
-  abandon(id: string, status: 'cancelled' | 'unanswered'): void {
-    const exchange = this.#open.take(idKey(id));
+  abandon(id: string, status: EndWithoutAnswer): void {
+    const exchange = this.#open.take(this.#keyPrefix + idKey(id));
 
     if (exchange) {
       endCall(exchange.call, status, this.#runtime);
@@ -60,7 +74,7 @@ export class Exchanges {
   }
 
   answer(answer: Answer): void {
-    const exchange = this.#open.take(idKey(answer.id));
+    const exchange = this.#open.take(this.#keyPrefix + idKey(answer.id));
 
     if (!exchange) {
       return;
@@ -113,8 +127,8 @@ export class Exchanges {
       return params.task !== undefined && mayDefer(frame);
     }
 
-    if (this.#catalogue.serverName === undefined && this.#identityAttempts < maxIdentityAttempts) {
-      this.#identityAttempts += 1;
+    if (this.#catalogue.serverName === undefined && this.#counts.identityAttempts < maxIdentityAttempts) {
+      this.#counts.identityAttempts += 1;
 
       return true;
     }

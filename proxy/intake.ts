@@ -27,6 +27,8 @@ export interface SessionParts {
   record: SessionRecord;
   catalogue: Catalogue;
   exchanges: Exchanges;
+  /** The trace context of the HTTP request that brought the message. */
+  traceHeaders?: Fields;
 }
 
 const verdictRanks: Record<Verdict, number> = { safe: 0, unknown: 1, unsafe: 2 };
@@ -114,7 +116,7 @@ function admitMessage(
   return reply;
 }
 
-function startCall(message: Message, frame: Frame, { record, exchanges }: SessionParts): CallRecord {
+function startCall(message: Message, frame: Frame, { record, exchanges, traceHeaders }: SessionParts): CallRecord {
   const resumed = exchanges.continuations.resume(message);
 
   learnClient(message.params, record);
@@ -123,7 +125,7 @@ function startCall(message: Message, frame: Frame, { record, exchanges }: Sessio
     resumed.values.round_trips += 1;
   }
 
-  return resumed ?? new CallRecord(message, frame.bytes, record);
+  return resumed ?? new CallRecord(message, frame.bytes, record, traceHeaders);
 }
 
 function learnClient(params: Fields, record: SessionRecord): void {

@@ -1,10 +1,11 @@
 import { errorMessage } from '../input/errors.ts';
 import { warn } from '../input/terminal-text.ts';
-import { readServerFrame } from '../protocol/answer.ts';
+import { type Answer, readServerFrame } from '../protocol/answer.ts';
 import type { Frame } from '../protocol/frame.ts';
+import type { Fields } from '../protocol/message.ts';
 import { errorCodes, errorReply } from '../protocol/replies.ts';
-import { Catalogue } from './catalogue.ts';
-import { Exchanges } from './exchanges.ts';
+import { Catalogue, type ServerKnowledge } from './catalogue.ts';
+import { type EndWithoutAnswer, Exchanges } from './exchanges.ts';
 import { type Admission, admit, type SessionParts } from './intake.ts';
 import { type SessionOrigin, SessionRecord } from './records/session-record.ts';
 import type { Runtime } from './runtime.ts';
@@ -15,13 +16,24 @@ import type { Runtime } from './runtime.ts';
  */
 export class Session {
   readonly #parts: SessionParts;
-  #hasWarned = false;
 
-  constructor(runtime: Runtime, origin: SessionOrigin) {
+  private constructor(parts: SessionParts) {
+    this.#parts = parts;
+  }
+
+  /** Sessions that are given the same `knowledge` judge calls by what any of them has learned of the server. */
+  static open(runtime: Runtime, origin: SessionOrigin, knowledge?: ServerKnowledge): Session {
     const record = new SessionRecord(runtime.settings, origin, runtime.recorder);
-    const catalogue = new Catalogue(runtime, record);
+    const catalogue = new Catalogue(runtime, record, knowledge);
 
-    this.#parts = { runtime, record, catalogue, exchanges: new Exchanges(runtime, record, catalogue) };
+    return new Session({ runtime, record, catalogue, exchanges: new Exchanges(runtime, record, catalogue) });
+  }
+
+  /** This session, for one HTTP request. Without a protocol session, ids are unique only within that request. */
+  forRequest(traceHeaders: Fields, { hasOwnIds }: { hasOwnIds: boolean }): Session {
+    const { exchanges } = this.#parts;
+
+    return new Session({ ...this.#parts, traceHeaders, exchanges: hasOwnIds ? exchanges.withOwnIds() : exchanges });
   }
 
   get hasOpenCalls(): boolean {
@@ -54,8 +66,8 @@ export class Session {
     return { forward: undefined, messages: [], reply };
   }
 
-  /** Call after forwarding, with what the client received. An answer that is replayed counts once. */
-  fromServer(frame: Frame): void {
+  /** Call after forwarding, with what the client received. An answer that is replayed counts once. Gives the answers. */
+  fromServer(frame: Frame): Answer[] {
     const { record, exchanges } = this.#parts;
 
     try {
@@ -72,13 +84,17 @@ export class Session {
       if (isNoise && frame.bytes > 0) {
         record.learn({ noise_lines: record.facts.noise_lines + 1 });
       }
+
+      return answers;
     } catch (error) {
       this.#reportFault(errorMessage(error));
+
+      return [];
     }
   }
 
   /** Ends an open call without an answer. `id` is its source text. */
-  abandon(id: string, status: 'cancelled' | 'unanswered'): void {
+  abandon(id: string, status: EndWithoutAnswer): void {
     this.#parts.exchanges.abandon(id, status);
   }
 
@@ -90,11 +106,10 @@ export class Session {
   #reportFault(why: string): void {
     const { record } = this.#parts;
 
-    record.learn({ lost_rows: record.facts.lost_rows + 1 });
-
-    if (!this.#hasWarned) {
-      this.#hasWarned = true;
+    if (record.facts.lost_rows === 0) {
       warn(`A message was not recorded: ${why}`);
     }
+
+    record.learn({ lost_rows: record.facts.lost_rows + 1 });
   }
 }

@@ -22,6 +22,7 @@ await build({
   absWorkingDir: packagePath(),
   entryPoints: {
     mcpmeter: 'cli/main.ts',
+    'span-worker': 'collectors/otel/span-worker.ts',
     'meter-worker': 'collectors/meter/worker.ts',
     'cluster-keeper': 'harness/clusters/keeper/main.ts',
     'cluster-node': 'harness/clusters/local/node/main.ts',

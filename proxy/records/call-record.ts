@@ -3,7 +3,7 @@ import type { Recordable } from '../../ledger/recorder.ts';
 import type { Row } from '../../ledger/save-rows.ts';
 import type { Effect, Judgement, Verdict } from '../../policies/action.ts';
 import type { Outcome } from '../../protocol/answer.ts';
-import type { Message } from '../../protocol/message.ts';
+import type { Fields, Message } from '../../protocol/message.ts';
 import { toLabel } from '../../protocol/meta.ts';
 import type { SessionRecord } from './session-record.ts';
 
@@ -41,9 +41,10 @@ export interface CallValues {
 export class CallRecord implements Recordable {
   readonly values: CallValues;
   readonly session: SessionRecord;
-  /** The request's id as source text, and its `_meta`, for tracing. Neither is stored. */
+  /** The request's id as source text, its `_meta` and its trace headers, for tracing. None is stored. */
   readonly requestId: string | undefined;
   readonly meta: unknown;
+  readonly traceHeaders: Fields | undefined;
   readonly startedAt = performance.now();
 
   judgement: Judgement | undefined;
@@ -52,12 +53,13 @@ export class CallRecord implements Recordable {
   body: { request: string | null; result: string | null } | undefined;
   hasEnded = false;
 
-  constructor({ id, method = '', params }: Message, bytes: number, session: SessionRecord) {
+  constructor({ id, method = '', params }: Message, bytes: number, session: SessionRecord, traceHeaders?: Fields) {
     const now = Date.now();
 
     this.session = session;
     this.requestId = id;
     this.meta = params._meta;
+    this.traceHeaders = traceHeaders;
 
     this.values = {
       id: createId(now),

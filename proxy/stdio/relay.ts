@@ -21,7 +21,7 @@ const maxCountingMs = 15_000;
 /** Joins this process's stdio to a server's until either side ends. Gives the server's exit code. */
 export async function relayStdio({ server, command }: Upstream, runtime: Runtime, stop: StopSignal): Promise<number> {
   const fallbackName = basename(command[0] ?? '');
-  const session = new Session(runtime, { transport: 'stdio', upstream: redactCommand(command), fallbackName });
+  const session = Session.open(runtime, { transport: 'stdio', upstream: redactCommand(command), fallbackName });
   const client = new LineOutput(process.stdout);
 
   const answered = relayAnswers(server.stdout, client, session);

@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { errorMessage } from '../../input/errors.ts';
+import { packagePath } from '../../input/package-path.ts';
+import { warn } from '../../input/terminal-text.ts';
+import type { CallSpan } from './call-span.ts';
+import type { ExportSettings } from './settings.ts';
+
+export interface SpanExport {
+  add(span: CallSpan): void;
+  /** Sends what is left, but gives up after `waitMs`. */
+  close(waitMs: number): Promise<void>;
+}
+
+/** `null` asks the worker to send what it holds, and end. */
+export type SpanBatch = CallSpan[] | null;
+
+const gatherMs = 20;
+
+/** Runs the OpenTelemetry SDK in a worker, so that neither its loading nor a dead collector can delay traffic. */
+export function exportSpans(settings: ExportSettings): SpanExport {
+  const worker = new Worker(packagePath('dist/span-worker.js'), { workerData: settings, stdout: true });
+  const ended = once(worker, 'exit').catch((error) => warn(`No more spans are sent: ${errorMessage(error)}`));
+  let gathered: CallSpan[] = [];
+
+  // Under OTEL_LOG_LEVEL the SDK writes to stdout, which may be carrying MCP.
+  worker.stdout.pipe(process.stderr);
+
+  function handOver(): void {
+    worker.postMessage(gathered satisfies SpanBatch);
+    gathered = [];
+  }
+
+  return {
+    add(span): void {
+      if (gathered.push(span) === 1) {
+        setTimeout(handOver, gatherMs).unref();
+      }
+    },
+
+    async close(waitMs): Promise<void> {
+      handOver();
+      worker.postMessage(null satisfies SpanBatch);
+
+      await Promise.race([ended, delay(waitMs, undefined, { ref: false })]);
+      void worker.terminate();
+    },
+  };
+}

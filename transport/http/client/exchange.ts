@@ -1,0 +1,55 @@
+import { type Answer, readServerFrame } from '../../../protocol/answer.ts';
+import type { Frame } from '../../../protocol/frame.ts';
+import { type Message, readMessages } from '../../../protocol/message.ts';
+import { OwedAnswers } from '../../../protocol/owed-answers.ts';
+
+/** Takes what the server sent. While its promise is pending, no more is read. */
+export type Deliver = (frame: Frame) => Promise<void> | void;
+
+/** One text on its way to the server, and the answers that are owed for it. */
+export class Exchange {
+  readonly body: Buffer;
+  readonly messages: Message[];
+  readonly owed: OwedAnswers;
+  readonly aborter = new AbortController();
+  /** Settles when the last request stops waiting. For a text without requests it never does. */
+  readonly settled: Promise<void>;
+  /** Sees each answer before it is delivered. */
+  onAnswer: ((answer: Answer) => void) | undefined;
+
+  readonly #deliver: Deliver;
+  #settle = (): void => undefined;
+
+  constructor(body: Buffer, messages: Message[], deliver: Deliver) {
+    this.body = body;
+    this.messages = messages;
+    this.owed = new OwedAnswers(messages);
+    this.#deliver = deliver;
+    this.settled = new Promise((resolve) => {
+      this.#settle = resolve;
+    });
+  }
+
+  /** An exchange that the bridge needs for itself. The client sees nothing of it. */
+  static unseen(text: string): Exchange {
+    return new Exchange(Buffer.from(text), readMessages(text)?.messages ?? [], () => undefined);
+  }
+
+  async receive(frame: Frame, answers = readServerFrame(frame).answers): Promise<void> {
+    for (const answer of answers) {
+      this.onAnswer?.(answer);
+    }
+
+    await this.#deliver(frame);
+
+    for (const { id } of answers) {
+      this.stopWaiting(id);
+    }
+  }
+
+  stopWaiting(id: string): void {
+    if (this.owed.settle(id) && this.owed.isEmpty) {
+      this.#settle();
+    }
+  }
+}

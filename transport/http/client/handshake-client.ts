@@ -1,0 +1,141 @@
+import { parseAnswer } from '../../../protocol/answer.ts';
+import { fieldsOf } from '../../../protocol/message.ts';
+import { type Deliver, Exchange } from './exchange.ts';
+import { type Link, SessionLost } from './link.ts';
+import { Rejection } from './rejection.ts';
+import type { Remote } from './request.ts';
+import { SseLink } from './sse-link.ts';
+import { StreamableLink } from './streamable-link.ts';
+
+const initialized = '{"jsonrpc":"2.0","method":"notifications/initialized"}';
+const closeTimeoutMs = 400;
+
+/**
+ * The session of a client that opens with `initialize`. Such a client cannot know that HTTP lies behind its pipe, so
+ * when the server forgets the session, its handshake is repeated here.
+ */
+export class HandshakeClient {
+  readonly #remote: Remote;
+  readonly #deliver: Deliver;
+  #link: Link;
+  #initialize: string | undefined;
+  #renewal: Promise<void> | undefined;
+  /** A client may write all its lines at once, but nothing can overtake the handshake. */
+  #handshake: Promise<unknown> = Promise.resolve();
+
+  constructor(remote: Remote, deliver: Deliver) {
+    this.#remote = remote;
+    this.#deliver = deliver;
+    this.#link = new StreamableLink(remote);
+  }
+
+  send(exchange: Exchange): Promise<void> {
+    const method = exchange.messages[0]?.method;
+
+    if (method === 'initialize') {
+      return this.#addToHandshake(() => this.#open(exchange));
+    }
+
+    if (method === 'notifications/initialized') {
+      return this.#addToHandshake(() => this.#confirm(exchange));
+    }
+
+    // The server may need the client's answer to a request before it can finish the handshake.
+    return method === undefined ? this.#link.send(exchange) : this.#handshake.then(() => this.#sendOrRenew(exchange));
+  }
+
+  close(): Promise<void> {
+    return closeLink(this.#link);
+  }
+
+  #addToHandshake(step: () => Promise<void>): Promise<void> {
+    const done = this.#handshake.then(step);
+
+    this.#handshake = Promise.allSettled([done]);
+
+    return done;
+  }
+
+  async #open(exchange: Exchange): Promise<void> {
+    void closeLink(this.#link);
+
+    this.#link = new StreamableLink(this.#remote);
+    this.#initialize = exchange.body.toString();
+
+    exchange.onAnswer = (answer): void => {
+      const { protocolVersion } = fieldsOf(parseAnswer(answer).result);
+
+      if (typeof protocolVersion === 'string' && /^[!-~]+$/.test(protocolVersion)) {
+        this.#link.protocolVersion = protocolVersion;
+      }
+    };
+
+    try {
+      await this.#link.send(exchange);
+    } catch (error) {
+      this.#link = await this.#fallBackToSse(error);
+      await this.#link.send(exchange);
+    }
+  }
+
+  async #fallBackToSse(error: unknown): Promise<Link> {
+    if (!(error instanceof Rejection) || ![400, 404, 405].includes(error.status)) {
+      throw error;
+    }
+
+    const link = await SseLink.open(this.#remote, this.#deliver).catch((sseError: unknown) => {
+      throw sseError instanceof Rejection && !sseError.isAboutLogin ? error : sseError;
+    });
+
+    if (!link) {
+      throw error;
+    }
+
+    return link;
+  }
+
+  async #confirm(exchange: Exchange): Promise<void> {
+    await this.#link.send(exchange);
+    void this.#link.listen?.(this.#deliver);
+  }
+
+  async #sendOrRenew(exchange: Exchange): Promise<void> {
+    await this.#renewal;
+
+    const link = this.#link;
+
+    try {
+      await link.send(exchange);
+    } catch (error) {
+      if (!(error instanceof SessionLost) || this.#initialize === undefined) {
+        throw error;
+      }
+
+      if (this.#link === link) {
+        this.#renewal ??= this.#renew(this.#initialize, link);
+      }
+
+      await this.#renewal;
+      await this.#link.send(exchange);
+    }
+  }
+
+  async #renew(initialize: string, lost: Link): Promise<void> {
+    try {
+      await this.#open(Exchange.unseen(initialize));
+      await this.#confirm(Exchange.unseen(initialized));
+    } catch (error) {
+      // The lost link will be found lost again, so the next call tries anew.
+      this.#link = lost;
+
+      throw error;
+    } finally {
+      this.#renewal = undefined;
+    }
+  }
+}
+
+/** A server need not allow its sessions to be ended, and may be gone already. */
+async function closeLink(link: Link): Promise<void> {
+  await Promise.allSettled([link.close(AbortSignal.timeout(closeTimeoutMs))]);
+}

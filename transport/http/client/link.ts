@@ -1,0 +1,19 @@
+import type { Deliver, Exchange } from './exchange.ts';
+
+/** One session with a remote server, over either HTTP transport. */
+export interface Link {
+  /** Known once the handshake has settled it. */
+  protocolVersion: string | undefined;
+  /** Resolves when the text is accepted and each request in it is answered. */
+  send(exchange: Exchange): Promise<void>;
+  /** Where what the server says unasked needs a stream of its own, keeps that open as long as the link lasts. */
+  listen?(deliver: Deliver): Promise<void>;
+  close(signal: AbortSignal): Promise<void>;
+}
+
+/** The server has forgotten the session, and did not act on the text. So it may be sent again in a new one. */
+export class SessionLost extends Error {
+  constructor({ origin }: URL) {
+    super(`The server at ${origin} no longer knows this session. Reconnect to it.`);
+  }
+}

@@ -1,0 +1,58 @@
+import type { IncomingMessage } from 'node:http';
+import { type Fields, fieldsOf, type Message, readMessages } from '../../../protocol/message.ts';
+import { decompressBody, readBody } from '../read-body.ts';
+
+/** The server answered with an HTTP error. The message is fit to show: it holds neither the path nor the body. */
+export class Rejection extends Error {
+  readonly status: number;
+  /** The body, if it is a JSON-RPC error. */
+  readonly reply: Message | undefined;
+
+  constructor(status: number, message: string, reply: Message | undefined) {
+    super(message);
+    this.status = status;
+    this.reply = reply;
+  }
+
+  get rpcError(): Fields {
+    return fieldsOf(this.reply?.fields.error);
+  }
+
+  get isAboutLogin(): boolean {
+    return this.status === 401 || this.status === 403;
+  }
+}
+
+export async function readRejection(answer: IncomingMessage, url: URL): Promise<Rejection> {
+  const status = answer.statusCode ?? 0;
+
+  const text = await readBody(answer)
+    .then((body) => decompressBody(body, answer.headers))
+    .then(String, () => '');
+
+  const [message] = readMessages(text.trim())?.messages ?? [];
+  const isRpcError = typeof fieldsOf(message?.fields.error).code === 'number';
+
+  return new Rejection(status, explainStatus(status, url), isRpcError ? message : undefined);
+}
+
+export function explainStatus(status: number, { origin }: URL): string {
+  const start = `The server at ${origin} answered HTTP ${status}`;
+
+  if (status === 401) {
+    return (
+      `${start}: it needs a login, and mcpmeter cannot run an interactive OAuth login.\n` +
+      "Get a valid token from the server's provider, and pass it with --header 'Authorization: Bearer ${TOKEN}'."
+    );
+  }
+
+  if (status === 403) {
+    return `${start}: access is denied. Check the token given with --header, and its scopes.`;
+  }
+
+  if (status >= 300 && status < 400) {
+    return `${start}, a redirect that mcpmeter does not follow. Give --url the address that it leads to.`;
+  }
+
+  return status === 404 || status === 405 ? `${start}. Check the path in --url: it often ends in /mcp.` : `${start}.`;
+}

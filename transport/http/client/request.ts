@@ -1,0 +1,93 @@
+import type { IncomingMessage } from 'node:http';
+import { decompress } from '../content-coding.ts';
+import { createEventReader, type ServerEvent } from '../events.ts';
+import { type HeaderList, isEventStream, withHeaders } from '../headers.ts';
+import { readBody } from '../read-body.ts';
+import { sendUpstream } from '../upstream.ts';
+import { readRejection } from './rejection.ts';
+
+/** A remote server, and the headers that the user adds to every request for it. */
+export interface Remote {
+  url: URL;
+  headers: HeaderList;
+}
+
+export interface RemoteRequest {
+  method: 'POST' | 'GET' | 'DELETE';
+  headers?: HeaderList;
+  body?: Buffer;
+  signal: AbortSignal;
+}
+
+const mostRedirects = 5;
+
+const headersByMethod: Record<RemoteRequest['method'], HeaderList> = {
+  POST: [
+    ['Content-Type', 'application/json'],
+    ['Accept', 'application/json, text/event-stream'],
+  ],
+  GET: [['Accept', 'text/event-stream']],
+  DELETE: [],
+};
+
+/** Resolves to a successful answer, and rejects any other as a `Rejection`. Credentials never leave the URL's origin. */
+export async function requestRemote(remote: Remote, request: RemoteRequest, redirects = 0): Promise<IncomingMessage> {
+  const { method, body, signal } = request;
+  const headers = withHeaders([...headersByMethod[method], ...(request.headers ?? [])], remote.headers);
+
+  signal.throwIfAborted();
+
+  const sent = sendUpstream({ url: remote.url, method, headers, body });
+  const stopListening = (): void => signal.removeEventListener('abort', sent.abort);
+
+  signal.addEventListener('abort', sent.abort);
+  sent.answer.then((answer) => answer.once('close', stopListening), stopListening);
+
+  const answer = await sent.answer;
+  const {
+    statusCode = 0,
+    headers: { location },
+  } = answer;
+
+  if (statusCode < 300) {
+    return answer;
+  }
+
+  const next = statusCode === 307 || statusCode === 308 ? resolveWithinOrigin(location, remote.url) : undefined;
+
+  if (!next || redirects === mostRedirects) {
+    throw await readRejection(answer, remote.url);
+  }
+
+  answer.resume();
+
+  return requestRemote({ ...remote, url: next }, request, redirects + 1);
+}
+
+/** Undefined where the reference leads to another origin. A login in `base` carries over. */
+export function resolveWithinOrigin(reference: string | undefined, base: URL): URL | undefined {
+  const url = reference !== undefined && URL.canParse(reference, base) ? new URL(reference, base) : undefined;
+
+  return url?.origin === base.origin
+    ? Object.assign(url, { username: base.username, password: base.password })
+    : undefined;
+}
+
+/** The events of an event stream, or else the whole body as one. The answer is read no faster than they are taken. */
+export async function* readEvents(answer: IncomingMessage): AsyncGenerator<ServerEvent> {
+  const body = decompress(answer, answer.headers);
+
+  if (!isEventStream(answer)) {
+    yield { data: await readBody(body) };
+
+    return;
+  }
+
+  const ready: ServerEvent[] = [];
+  const feed = createEventReader((event) => ready.push(event));
+
+  for await (const chunk of body) {
+    feed(chunk);
+    yield* ready.splice(0);
+  }
+}

@@ -1,0 +1,55 @@
+import type { ServerResponse } from 'node:http';
+import { errorReply } from '../../../protocol/replies.ts';
+
+/** A request that the listener itself turns down. */
+export class HttpRefusal extends Error {
+  readonly status: number;
+  /** The JSON-RPC code. */
+  readonly code: number;
+
+  constructor(status: number, code: number, message: string) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** Writes pieces in one system call, without joining them. */
+export function writePieces(response: ServerResponse, pieces: readonly Buffer[]): void {
+  response.cork();
+
+  for (const piece of pieces) {
+    response.write(piece);
+  }
+
+  response.uncork();
+}
+
+export function sendJson(response: ServerResponse, status: number, pieces: readonly Buffer[]): void {
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': length });
+  response.cork();
+  writePieces(response, pieces);
+  response.end();
+}
+
+/** Answers a text that leaves the server owing nothing: with the proxy's own reply, if there is one. */
+export function acknowledge(response: ServerResponse, reply: string | undefined): void {
+  if (reply === undefined) {
+    response.writeHead(202, { 'content-length': 0 }).end();
+  } else {
+    sendJson(response, 200, [Buffer.from(reply)]);
+  }
+}
+
+/** A JSON-RPC error for each of `ids`, or one without an id. */
+export function sendRefusal(
+  response: ServerResponse,
+  { status, code, message }: HttpRefusal,
+  ids: string[] = [],
+): void {
+  const replies = (ids.length > 0 ? ids : ['null']).map((id) => errorReply(id, code, `mcpmeter: ${message}`));
+
+  sendJson(response, status, [Buffer.from(replies.length > 1 ? `[${replies.join(',')}]` : replies.join(''))]);
+}
