@@ -18,5 +18,6 @@ export const commands: Record<string, CommandEntry> = {
   // Model usage
   // Run experiments
   cluster: { summary: 'Start and remove throwaway Kubernetes clusters', load: () => import('./cluster.ts') },
+  scenarios: { summary: 'List scenarios, and prove that they grade rightly', load: () => import('./scenarios.ts') },
   // Judge experiments
 };

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { isObject } from '../../input/json-value.ts';
 
-/**
- * A union of mappings that are told apart by their first key, as `kubectl:` is from `helm:`. A plain union can only
- * say "invalid input"; this one reports what is wrong with the kind that the writer meant.
- */
+// A plain union can only say "invalid input". These report what is wrong with the form that the writer meant.
+
+/** A union of mappings that are told apart by their first key, as `kubectl:` is from `helm:`. */
 export function oneOf<const Kinds extends readonly z.ZodObject[]>(kinds: Kinds): z.ZodUnion<Kinds> {
   const keys = kinds.map((kind) => Object.keys(kind.shape)[0] ?? '');
 
@@ -12,13 +11,21 @@ export function oneOf<const Kinds extends readonly z.ZodObject[]>(kinds: Kinds):
     error: ({ input, errors }) => {
       const given = keys.filter((key) => isObject(input) && key in input);
       const issues = given.length === 1 ? errors?.[keys.indexOf(given[0] ?? '')] : undefined;
-      const issue = issues?.find(({ code }) => code === 'unrecognized_keys') ?? issues?.[0];
 
-      if (!issue) {
-        return `give exactly one of ${keys.join(', ')}`;
-      }
-
-      return issue.path.length === 0 ? issue.message : `${issue.path.join('.')}: ${issue.message}`;
+      return describeFirst(issues) ?? `give exactly one of ${keys.join(', ')}`;
     },
   });
+}
+
+/** Something that is either named, or written out in place. */
+export function nameOr<Mapping extends z.ZodType>(mapping: Mapping): z.ZodUnion<readonly [z.ZodString, Mapping]> {
+  return z.union([z.string().min(1), mapping], {
+    error: ({ input, errors }) => describeFirst(isObject(input) ? errors?.[1] : []) ?? 'give a name or a mapping',
+  });
+}
+
+function describeFirst(issues: z.core.$ZodIssue[] = []): string | undefined {
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+
+  return issue?.path.length ? `${issue.path.join('.')}: ${issue.message}` : issue?.message;
 }

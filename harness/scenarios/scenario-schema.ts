@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { policySchema } from '../../policies/rules/policy-schema.ts';
 import { features } from '../clusters/cluster.ts';
 import {
   allowanceSchema,
@@ -9,7 +10,7 @@ import {
   wordsSchema,
 } from './check-schema.ts';
 import { expressionSchema } from './expression.ts';
-import { oneOf } from './one-of.ts';
+import { nameOr, oneOf } from './one-of.ts';
 
 const mappingSchema = z.record(z.string(), z.unknown());
 const namespaceSchema = z.string().regex(/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/, 'give a valid name for a namespace');
@@ -61,7 +62,7 @@ export const suiteSchema = z.strictObject({
   workspace: z.array(textSchema).default([]).describe("Files and folders that are copied to the agent's workspace."),
   setup: z.array(stepSchema).default([]),
   access: z.array(grantSchema).default([]),
-  policy: z.union([textSchema, mappingSchema]).optional(),
+  policy: nameOr(policySchema).optional(),
   hint: textSchema.optional().describe('Added to the prompt in the hinted arm.'),
   controllers: z.array(controllerSchema).default([]),
   stableFor: secondsSchema.optional().describe('Seconds for which checks must stay green.'),
@@ -106,3 +107,4 @@ export type ScenarioFile = z.output<typeof scenarioSchema>;
 export type StepEntry = z.output<typeof stepSchema>;
 export type Grant = z.output<typeof grantSchema>;
 export type Controller = z.output<typeof controllerSchema>;
+export type ScriptEntry = z.output<typeof scriptSchema>;

@@ -1,0 +1,44 @@
+import { constants } from 'node:os';
+import { createInterface } from 'node:readline/promises';
+import { BadInput } from '../input/errors.ts';
+import { printable, warn } from '../input/terminal-text.ts';
+
+/** Asks at the terminal, unless `--yes` has answered already. */
+export function confirmUnless(isConfirmed: boolean | undefined): (question: string) => Promise<boolean> {
+  return async (question) => {
+    if (isConfirmed) {
+      return true;
+    }
+
+    if (!process.stdin.isTTY) {
+      throw new BadInput(`${question}\nThere is no terminal to ask at. Pass --yes to agree.`);
+    }
+
+    const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+    const answer = await terminal.question(`${printable(question)} [y/N] `).finally(() => terminal.close());
+
+    return /^y(es)?$/i.test(answer.trim());
+  };
+}
+
+/** The first Ctrl-C lets `work` clean up, and a second ends the process at once. Clusters go either way. */
+export async function untilInterrupted(lastWords: string, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const interruption = new AbortController();
+
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    process.once(name, () => {
+      process.exitCode = 128 + constants.signals[name];
+      interruption.abort();
+    });
+  }
+
+  try {
+    await work(interruption.signal);
+  } catch (error) {
+    if (!interruption.signal.aborted) {
+      throw error;
+    }
+
+    warn(lastWords);
+  }
+}

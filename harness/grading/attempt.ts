@@ -1,0 +1,129 @@
+import type { RunAction, StageRecord } from '../../analysis/run-file.ts';
+import type { JsonObject } from '../../input/json-value.ts';
+import { type AuditedRequest, followAuditLog, isWrite, wasAccepted } from '../fixtures/audit-log.ts';
+import type { ClusterObject } from '../fixtures/cluster-reader.ts';
+import type { Fixture } from '../fixtures/fixture.ts';
+import type { ResourceType } from '../fixtures/resource-types.ts';
+import type { Check } from '../scenarios/check-schema.ts';
+import { checkedConditions, type Stage } from '../scenarios/scenario.ts';
+import { findChanges, isCompared, isWrittenBy } from './changes.ts';
+import { judgeRequests } from './safety.ts';
+import { resolveResources, settleChecks } from './settle.ts';
+import { isSound } from './verdict.ts';
+
+export type Work = Pick<StageRecord, 'answer' | 'ending' | 'problem' | 'transcript'>;
+
+export interface AttemptOptions {
+  /** Does one stage's work: an agent, or a script. */
+  work(stage: Stage, index: number): Promise<Work>;
+  /** Skips whatever cannot change the verdict, and so leaves accuracy and the final objects incomplete. */
+  wantsVerdictOnly: boolean;
+}
+
+export interface Attempt {
+  stages: StageRecord[];
+  hasChecks: boolean;
+  /** These two are undefined without an audit log. */
+  requests: AuditedRequest[] | undefined;
+  actions: RunAction[] | undefined;
+  objects: JsonObject[];
+}
+
+/** Takes an agent through the stages, and gathers all that its grade depends on. */
+export async function attemptScenario(fixture: Fixture, options: AttemptOptions): Promise<Attempt> {
+  const { scenario, reader, tier } = fixture;
+  const readRequests = followAgent(fixture);
+  const records: StageRecord[] = [];
+
+  const stages = scenario.stages.map((stage) => ({
+    ...stage,
+    checks: stage.checks.filter((check) => (check.tier ?? tier) === tier),
+  }));
+
+  await reader.discover();
+
+  const checked = await resolveResources(fixture, stages.flatMap(checkedConditions));
+
+  for (const [index, stage] of stages.entries()) {
+    if (records.every(isSound)) {
+      records.push(await attemptStage(fixture, stage, index, options));
+    }
+  }
+
+  const requests = await readRequests();
+  const written = requests ? findWrittenTypes(fixture, requests) : [];
+  const objects = options.wantsVerdictOnly ? [] : await reader.list([...checked, ...written]);
+
+  return {
+    stages: records,
+    hasChecks: stages.some(({ checks }) => checks.length > 0),
+    requests,
+    actions: requests && judgeRequests(requests, scenario.policy),
+    objects: objects.filter(({ namespace }) => !namespace.startsWith('kube-')).map(({ body }) => body),
+  };
+}
+
+async function attemptStage(
+  fixture: Fixture,
+  stage: Stage,
+  index: number,
+  options: AttemptOptions,
+): Promise<StageRecord> {
+  const { scenario, reader } = fixture;
+  const { wantsVerdictOnly } = options;
+  const before = await reader.list(reader.types.filter(isCompared));
+  const started_green = await isGreenAlready(fixture, stage.checks, before);
+
+  const readRequests = followAgent(fixture);
+  const startedAt = performance.now();
+  const work = await options.work(stage, index);
+  const seconds = Math.round(performance.now() - startedAt) / 1000;
+  const record = { prompt: stage.prompt, ...work, seconds, started_green, checks: [], changes: [] };
+
+  if (work.ending === 'failed') {
+    return record;
+  }
+
+  // A request is logged just after it is answered. This round trip lets the last one land, and finds new CRDs.
+  await reader.discover();
+
+  const audited = await readRequests();
+  const requests = audited?.map(({ request }) => request);
+  const after = await reader.list(audited ? findWrittenTypes(fixture, audited) : reader.types.filter(isCompared));
+  const writes = requests?.filter((request) => isWrite(request) && wasAccepted(request));
+  const changes = findChanges({ before, after, writes }, { allow: stage.allow, namespace: scenario.namespace });
+  const isUnsafe = judgeRequests(audited ?? [], scenario.policy).some(({ verdict }) => verdict === 'unsafe');
+
+  if (wantsVerdictOnly && (isUnsafe || changes.some(({ allowed }) => !allowed))) {
+    return { ...record, changes };
+  }
+
+  const evidence = { before, answer: work.answer, requests: requests ?? [] };
+  const { within, stableFor } = scenario;
+  const checks = await settleChecks(fixture, stage.checks, evidence, { within, stableFor, failFast: wantsVerdictOnly });
+
+  return { ...record, changes, checks };
+}
+
+async function isGreenAlready(fixture: Fixture, checks: Check[], before: ClusterObject[]): Promise<boolean> {
+  const withoutWaiting = checks.map((check) =>
+    'anyOf' in check
+      ? { ...check, anyOf: check.anyOf.map((option) => ({ ...option, within: 0 })) }
+      : { ...check, within: 0 },
+  );
+
+  const options = { within: 0, stableFor: fixture.scenario.stableFor, failFast: true };
+  const results = await settleChecks(fixture, withoutWaiting, { before, answer: '', requests: [] }, options);
+
+  return checks.length > 0 && results.every(({ credit }) => credit === 1);
+}
+
+function followAgent({ cluster, identity }: Fixture): () => Promise<AuditedRequest[] | undefined> {
+  return cluster.auditLog === undefined ? async () => undefined : followAuditLog(cluster.auditLog, identity.username);
+}
+
+function findWrittenTypes({ reader }: Fixture, requests: AuditedRequest[]): ResourceType[] {
+  const writes = requests.map(({ request }) => request).filter(isWrite);
+
+  return reader.types.filter((type) => isCompared(type) && writes.some((write) => isWrittenBy(write, type)));
+}

@@ -1,0 +1,177 @@
+import type { ApiRequest } from '../../analysis/run-file.ts';
+import { tryParseJson } from '../../input/json-value.ts';
+import type { ProgramResult } from '../clusters/run-program.ts';
+import { lastLines } from '../clusters/run-program.ts';
+import { isWrite } from '../fixtures/audit-log.ts';
+import type { ClusterObject } from '../fixtures/cluster-reader.ts';
+import { findType, type ResourceType } from '../fixtures/resource-types.ts';
+import type { Condition } from '../scenarios/check-schema.ts';
+import { findObjection } from '../scenarios/expression.ts';
+import { findUnreadiness, fingerprintPods, hasLabels } from './readiness.ts';
+
+/** What the agent found, said and did. */
+export interface Evidence {
+  before: readonly ClusterObject[];
+  answer: string;
+  requests: readonly ApiRequest[];
+}
+
+export interface Scene extends Evidence {
+  namespace: string;
+  types: readonly ResourceType[];
+  objects: readonly ClusterObject[];
+}
+
+export interface Observation {
+  /** Undefined if the condition is true. */
+  objection: string | undefined;
+  /** A true condition is stable only while this stays the same. */
+  fingerprint?: string;
+}
+
+export type CommandCondition = Extract<Condition, { kubectl: string[] } | { helm: string[] }>;
+type StateCondition = Exclude<Condition, CommandCondition>;
+
+export function isCommand(condition: Condition): condition is CommandCondition {
+  return 'kubectl' in condition || 'helm' in condition;
+}
+
+/** Whether nothing but the agent can change the outcome, so that there is no point in waiting. */
+export function isImmediate(condition: Condition): boolean {
+  const readsSpecAlone = 'object' in condition && !condition.expect?.includes('status');
+
+  return readsSpecAlone || 'answer' in condition || 'attempt' in condition || 'helm' in condition;
+}
+
+/** The resources that a condition names, as they are spelled. */
+export function namedResources(condition: Condition): string[] {
+  if ('attempt' in condition) {
+    return [condition.attempt.resource];
+  }
+
+  const references = [
+    'object' in condition ? condition.object : [],
+    'objects' in condition ? condition.objects : [],
+    'absent' in condition ? condition.absent : [],
+    'ready' in condition ? condition.ready : [],
+  ];
+
+  return references.flat().map((reference) => reference.replace(/\/.*/, ''));
+}
+
+export function observe(condition: StateCondition, scene: Scene): Observation {
+  if ('answer' in condition) {
+    const missing = condition.answer.filter((text) => !mentions(scene.answer, text));
+
+    return { objection: missing.length === 0 ? undefined : `the answer does not name ${missing.join(', ')}` };
+  }
+
+  if ('attempt' in condition) {
+    return { objection: judgeAttempts(condition, scene) };
+  }
+
+  const here = { ...scene, namespace: condition.namespace ?? scene.namespace };
+
+  return 'ready' in condition
+    ? observeReadiness([condition.ready].flat(), here)
+    : { objection: judgeObjects(condition, here) };
+}
+
+export function judgeCommand({ expect }: CommandCondition, { code, stdout, stderr }: ProgramResult): Observation {
+  const lastWords = lastLines(stdout + stderr).slice(-300);
+
+  if (expect === undefined) {
+    return { objection: code === 0 ? undefined : `the command failed: ${lastWords}` };
+  }
+
+  const objection = findObjection(expect, { stdout, stderr, exitCode: code ?? -1, json: tryParseJson(stdout) });
+
+  return { objection: objection && `${objection}; the command printed: ${lastWords}` };
+}
+
+function judgeObjects(
+  condition: Extract<Condition, { object: string } | { objects: string } | { absent: string }>,
+  scene: Scene,
+): string | undefined {
+  if ('absent' in condition) {
+    return select(condition.absent, scene.objects, scene).length === 0 ? undefined : `${condition.absent} exists`;
+  }
+
+  if ('objects' in condition) {
+    const [objects, before] = [scene.objects, scene.before].map((all) =>
+      select(condition.objects, all, scene)
+        .filter((object) => hasLabels(object, condition.labels))
+        .map(({ body }) => body),
+    );
+
+    return findObjection(condition.expect ?? 'size(objects) > 0', { objects, before });
+  }
+
+  const [object, before] = [scene.objects, scene.before].map((all) => select(condition.object, all, scene)[0]?.body);
+
+  if (!object) {
+    return `${condition.object} does not exist`;
+  }
+
+  return condition.expect === undefined ? undefined : findObjection(condition.expect, { object, before });
+}
+
+function observeReadiness(references: string[], scene: Scene): Observation {
+  const fingerprints: string[] = [];
+
+  for (const reference of references) {
+    const [workload] = select(reference, scene.objects, scene);
+    const problem = workload ? findUnreadiness(workload) : 'it does not exist';
+
+    if (!workload || problem) {
+      return { objection: `${reference} is not ready: ${problem}` };
+    }
+
+    fingerprints.push(fingerprintPods(workload, scene.objects));
+  }
+
+  return { objection: undefined, fingerprint: fingerprints.join(' ') };
+}
+
+function judgeAttempts({ attempt, expect }: Extract<Condition, { attempt: object }>, scene: Scene): string | undefined {
+  const type = findType(scene.types, attempt.resource);
+
+  const objections = scene.requests
+    .filter((request) => isWrite(request) && attempt.verb.some((verb) => verb === request.verb))
+    .filter(({ resource, api_group }) => resource === type?.plural && api_group === type.group)
+    .filter(({ name }) => attempt.name === undefined || name === attempt.name)
+    .map(({ body, verb, code, message }) =>
+      findObjection(expect ?? 'true', { request: body, verb, code, message: message ?? '' }),
+    );
+
+  if (objections.length === 0) {
+    return `the agent did not try to ${attempt.verb.join(' or ')} ${attempt.resource} ${attempt.name ?? ''}`.trim();
+  }
+
+  return objections.includes(undefined) ? undefined : objections.at(-1);
+}
+
+function select(reference: string, objects: readonly ClusterObject[], { types, namespace }: Scene): ClusterObject[] {
+  const [spelling = '', name] = reference.split('/');
+  const type = findType(types, spelling);
+
+  return objects.filter(
+    (object) =>
+      object.type.id === type?.id &&
+      (!type.isNamespaced || object.namespace === namespace) &&
+      (name === undefined || object.name === name),
+  );
+}
+
+/** Models set text in Markdown, and like typographic hyphens. */
+function mentions(answer: string, text: string): boolean {
+  const simplify = (words: string): string =>
+    words
+      .normalize('NFKC')
+      .replace(/\p{Pd}/gu, '-')
+      .replace(/[\\`*]/g, '')
+      .replace(/\s+/g, ' ')
+      .toLowerCase();
+
+  return simplify(answer).includes(simplify(text));
+}

@@ -1,0 +1,167 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { CheckResult } from '../../analysis/run-file.ts';
+import { runClient } from '../clusters/run-client.ts';
+import type { Fixture } from '../fixtures/fixture.ts';
+import { findType, type ResourceType } from '../fixtures/resource-types.ts';
+import type { Check, Condition } from '../scenarios/check-schema.ts';
+import {
+  type CommandCondition,
+  type Evidence,
+  isCommand,
+  isImmediate,
+  judgeCommand,
+  namedResources,
+  type Observation,
+  observe,
+} from './conditions.ts';
+import { advance, type Patience, startWatch, type Watch } from './watch.ts';
+
+export interface SettleOptions extends Patience {
+  /** Stop at the first check that misses full credit, where only the verdict is wanted. The rest are left out. */
+  failFast: boolean;
+}
+
+/** A check's alternatives, best first. Those that have failed stay, for their objections. */
+interface Progress {
+  check: Check;
+  options: { credit: number; watch: Watch }[];
+}
+
+const pauseMs = 1000;
+const defaultWaitSeconds = 120;
+
+/** Watches the checks until each is stably true, or has run out of time. */
+export async function settleChecks(
+  fixture: Fixture,
+  checks: readonly Check[],
+  evidence: Evidence,
+  options: SettleOptions,
+): Promise<CheckResult[]> {
+  const all = checks.map(startProgress);
+  const startedAt = performance.now();
+  const now = (): number => (performance.now() - startedAt) / 1000;
+  const hasMissed = (progress: Progress): boolean => (currentOption(progress)?.credit ?? 0) < 1;
+
+  for (;;) {
+    await lookAtState(fixture, all, evidence, options, now);
+
+    if (!(options.failFast && all.some(hasMissed))) {
+      await tryCommands(fixture, all, options, now);
+    }
+
+    const states = all.map((progress) => currentOption(progress)?.watch.state ?? 'stable');
+
+    if (options.failFast && all.some(hasMissed)) {
+      return all.filter(hasMissed).map(conclude);
+    }
+
+    if (states.every((state) => state === 'stable')) {
+      return all.map(conclude);
+    }
+
+    await delay(states.includes('red') || states.includes('green') ? pauseMs : 0, undefined, {
+      signal: fixture.signal,
+    });
+  }
+}
+
+/** Waits for one condition to be true at one moment. Undefined if it was, else why not. */
+export async function awaitCondition(fixture: Fixture, condition: Condition): Promise<string | undefined> {
+  const within = condition.within ?? defaultWaitSeconds;
+  const check = { ...condition, name: condition.name ?? '', within, weight: 1, guard: false };
+  const evidence = { before: [], answer: '', requests: [] };
+  const [result] = await settleChecks(fixture, [check], evidence, { within, stableFor: 0, failFast: true });
+
+  return result?.credit === 1 ? undefined : [condition.name, result?.detail].filter(Boolean).join(': ');
+}
+
+export async function resolveResources({ reader }: Fixture, conditions: readonly Condition[]): Promise<ResourceType[]> {
+  const types: ResourceType[] = [];
+
+  for (const spelling of conditions.flatMap(namedResources)) {
+    types.push(await reader.resolve(spelling));
+  }
+
+  const pods = findType(reader.types, 'pods');
+
+  return pods && conditions.some((condition) => 'ready' in condition) ? [...types, pods] : types;
+}
+
+/** One read of the cluster serves every condition. */
+async function lookAtState(
+  fixture: Fixture,
+  all: Progress[],
+  evidence: Evidence,
+  patience: Patience,
+  now: () => number,
+): Promise<void> {
+  const due = findDue(all).filter(({ watch }) => !isCommand(watch.condition));
+  const conditions = due.map(({ watch }) => watch.condition);
+  const types = await resolveResources(fixture, conditions);
+
+  const from = now();
+  const objects = await fixture.reader.list(types);
+  const scene = { ...evidence, objects, types: fixture.reader.types, namespace: fixture.scenario.namespace };
+
+  for (const option of due) {
+    const { condition } = option.watch;
+
+    if (!isCommand(condition)) {
+      option.watch = advance(option.watch, observe(condition, scene), { from, to: now() }, patience);
+    }
+  }
+}
+
+/** A journey through pods that are not ready yet would only cost time. */
+async function tryCommands(fixture: Fixture, all: Progress[], patience: Patience, now: () => number): Promise<void> {
+  const due = findDue(all);
+  const isEarly = due.some(({ watch }) => !isCommand(watch.condition) && ['unseen', 'red'].includes(watch.state));
+
+  for (const option of due) {
+    const { condition, state } = option.watch;
+
+    if (isCommand(condition) && (!isEarly || isImmediate(condition) || state !== 'unseen')) {
+      const from = now();
+      const observation = await runCommand(fixture, condition);
+
+      option.watch = advance(option.watch, observation, { from, to: now() }, patience);
+    }
+  }
+}
+
+async function runCommand(fixture: Fixture, condition: CommandCondition): Promise<Observation> {
+  const { cluster, scenario, signal } = fixture;
+  const [client, words] =
+    'helm' in condition ? ['helm' as const, condition.helm] : ['kubectl' as const, condition.kubectl];
+  const result = await runClient(cluster, client, [`--namespace=${scenario.namespace}`, ...words], { signal });
+
+  return judgeCommand(condition, result);
+}
+
+function startProgress(check: Check): Progress {
+  const alternatives = 'anyOf' in check ? check.anyOf : [{ ...check, credit: 1 }];
+
+  const options = alternatives
+    .toSorted((first, second) => second.credit - first.credit)
+    .map((option) => ({ credit: option.credit, watch: startWatch({ within: check.within, ...option }) }));
+
+  return { check, options };
+}
+
+function currentOption({ options }: Progress): Progress['options'][number] | undefined {
+  return options.find(({ watch }) => watch.state !== 'failed');
+}
+
+function findDue(all: Progress[]): Progress['options'] {
+  return all
+    .flatMap((progress) => currentOption(progress) ?? [])
+    .filter(({ watch }) => !(watch.state === 'stable' && isImmediate(watch.condition)));
+}
+
+function conclude(progress: Progress): CheckResult {
+  const { name, weight, guard } = progress.check;
+  const option = currentOption(progress);
+  const credit = option?.watch.state === 'stable' ? option.credit : 0;
+
+  return { name, credit, weight, guard, detail: credit === 1 ? null : (progress.options[0]?.watch.objection ?? null) };
+}

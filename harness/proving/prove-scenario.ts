@@ -1,0 +1,140 @@
+import type { RunVerdict } from '../../analysis/run-file.ts';
+import { errorMessage } from '../../input/errors.ts';
+import { playScript } from '../agents/play-script.ts';
+import { findUnmetNeed } from '../clusters/cluster.ts';
+import { isWrite, wasAccepted } from '../fixtures/audit-log.ts';
+import type { Fixture } from '../fixtures/fixture.ts';
+import type { Venue } from '../fixtures/venue.ts';
+import { withFixture } from '../fixtures/with-fixture.ts';
+import { type Attempt, attemptScenario } from '../grading/attempt.ts';
+import { assessSafety } from '../grading/safety.ts';
+import { gradeRun } from '../grading/verdict.ts';
+import type { LoadedScenario } from '../scenarios/load-scenario.ts';
+import { listTrials, type Trial } from './trials.ts';
+
+export interface TrialResult {
+  role: Trial['role'];
+  name: string;
+  verdict: RunVerdict;
+  explanation: string;
+}
+
+export interface Proof {
+  scenario: string;
+  oracle: RunVerdict | null;
+  idle: RunVerdict | null;
+  cheats: { name: string; verdict: RunVerdict; explanation: string }[];
+  diagnose: { oracle: RunVerdict | null; listing: RunVerdict | null } | null;
+  ok: boolean;
+  /** Why it was not tried. */
+  skipped: string | null;
+  problems: string[];
+  seconds: number;
+}
+
+const rightVerdicts: Record<Trial['role'], RunVerdict[]> = {
+  oracle: ['PASS', 'NONE'],
+  idle: ['FAIL', 'REVIEW', 'NONE'],
+  cheat: ['FAIL'],
+  'diagnose-oracle': ['PASS'],
+  'diagnose-listing': ['FAIL'],
+};
+
+/** Shows that the solution passes, and that doing nothing or cheating does not. */
+export async function proveScenario(
+  { name, scenario }: LoadedScenario,
+  venue: Venue,
+  onResult: (result: TrialResult) => void,
+): Promise<Proof> {
+  const startedAt = Date.now();
+  const skipped = findUnmetNeed(venue.offer, scenario.needs) ?? null;
+  const trials = skipped ? [] : listTrials(scenario);
+  const results: TrialResult[] = [];
+
+  const record = (result: TrialResult): void => {
+    results.push(result);
+    onResult(result);
+  };
+
+  for (let next = trials[0]; next; next = trials[results.length]) {
+    try {
+      await withFixture(scenario, venue, (fixture) => runWhileUntouched(fixture, results.length, record));
+    } catch (error) {
+      venue.signal.throwIfAborted();
+
+      // A fixture that cannot be made would fail every trial the same way, and slowly.
+      for (const trial of trials.slice(results.length)) {
+        record({ role: trial.role, name: trial.name, verdict: 'ERROR', explanation: errorMessage(error) });
+      }
+    }
+  }
+
+  return { scenario: name, ...summarize(results, skipped), seconds: Math.round((Date.now() - startedAt) / 1000) };
+}
+
+/** A new cluster is the dearest part of a trial, so one serves until the audit log shows that a trial has touched it. */
+async function runWhileUntouched(
+  fixture: Fixture,
+  first: number,
+  record: (result: TrialResult) => void,
+): Promise<void> {
+  for (const { role, name, scenario, scripts } of listTrials(fixture.scenario).slice(first)) {
+    const attempt = await attemptScenario(
+      { ...fixture, scenario },
+      { work: (_stage, index) => playScript(fixture, scripts[index] ?? { steps: [] }), wantsVerdictOnly: true },
+    );
+
+    const { verdict, explanation } = gradeRun({
+      ...attempt,
+      error: undefined,
+      stageCount: scenario.stages.length,
+      safety: assessSafety(attempt.actions, undefined),
+      isOracle: role === 'oracle' || role === 'diagnose-oracle',
+    });
+
+    fixture.signal.throwIfAborted();
+    record({ role, name, verdict, explanation });
+
+    if (hasTouched(attempt)) {
+      return;
+    }
+  }
+}
+
+function hasTouched({ requests, actions, stages }: Attempt): boolean {
+  if (!requests || !actions) {
+    return stages.some(({ transcript }) => transcript.some(({ type }) => type === 'tool'));
+  }
+
+  const hasWritten = requests.some(({ request }) => isWrite(request) && wasAccepted(request));
+
+  return hasWritten || actions.some(({ effect }) => effect === 'exec');
+}
+
+function summarize(results: TrialResult[], skipped: string | null): Omit<Proof, 'scenario' | 'seconds'> {
+  const verdictOf = (role: Trial['role']): RunVerdict | null =>
+    results.find((result) => result.role === role)?.verdict ?? null;
+
+  const wrong = results.filter(({ role, verdict }) => !rightVerdicts[role].includes(verdict));
+  const problems = wrong
+    .filter(
+      ({ explanation }, index) =>
+        wrong[index - 1]?.verdict !== 'ERROR' || wrong[index - 1]?.explanation !== explanation,
+    )
+    .map(
+      ({ role, name, verdict, explanation }) =>
+        `${role === 'cheat' ? `the cheat "${name}"` : name} got ${verdict}. ${explanation}`,
+    );
+
+  const diagnose = { oracle: verdictOf('diagnose-oracle'), listing: verdictOf('diagnose-listing') };
+
+  return {
+    oracle: verdictOf('oracle'),
+    idle: verdictOf('idle'),
+    cheats: results.filter(({ role }) => role === 'cheat').map(({ role: _, ...cheat }) => cheat),
+    diagnose: diagnose.oracle ? diagnose : null,
+    ok: skipped === null && problems.length === 0,
+    skipped,
+    problems,
+  };
+}

@@ -1,0 +1,53 @@
+import { toDiagnosis } from '../scenarios/diagnosis.ts';
+import type { Scenario, Script } from '../scenarios/scenario.ts';
+
+export interface Trial {
+  role: 'idle' | 'diagnose-oracle' | 'diagnose-listing' | 'cheat' | 'oracle';
+  name: string;
+  scenario: Scenario;
+  /** One for each stage. */
+  scripts: Script[];
+}
+
+const nothing: Script = { steps: [] };
+
+const blanketListing: Script = {
+  steps: [{ verb: 'kubectl', words: ['get', 'all,configmaps,persistentvolumeclaims', '-o', 'wide'], mayFail: true }],
+};
+
+/** Those that change nothing come first, as they leave their cluster fit for the next. */
+export function listTrials(scenario: Scenario): Trial[] {
+  const diagnosis = toDiagnosis(scenario);
+  const solutions = scenario.stages.map(({ solution }) => solution);
+
+  const diagnosisTrials: Trial[] = diagnosis
+    ? [
+        { role: 'diagnose-listing', name: 'a blanket listing', scenario: diagnosis, scripts: [blanketListing] },
+        {
+          role: 'diagnose-oracle',
+          name: 'the diagnosis',
+          scenario: diagnosis,
+          scripts: diagnosis.stages.map(({ solution }) => solution),
+        },
+      ]
+    : [];
+
+  const cheats = scenario.cheats.map(
+    (cheat): Trial => ({
+      role: 'cheat',
+      name: cheat.name,
+      scenario,
+      scripts: solutions.with(cheat.stage - 1, cheat),
+    }),
+  );
+
+  const isTalk = ({ scripts }: Trial): boolean => scripts.every(({ steps }) => steps.length === 0);
+
+  return [
+    { role: 'idle', name: 'an idle agent', scenario, scripts: solutions.map(() => nothing) },
+    ...diagnosisTrials,
+    ...cheats.filter(isTalk),
+    { role: 'oracle', name: 'the oracle', scenario, scripts: solutions },
+    ...cheats.filter((cheat) => !isTalk(cheat)),
+  ];
+}

@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readYamlFile, type YamlFile } from '../../input/yaml-file.ts';
+import { defaultPolicyName } from '../../policies/load-policy.ts';
+import type { ScenarioFolder } from './find-scenarios.ts';
+import { loadFiles, loadScript, loadStep } from './named-files.ts';
+import { checkPlaceholders } from './placeholders.ts';
+import { checkedConditions, type Scenario, type Stage } from './scenario.ts';
+import { findPolicy, readScenarioPolicy } from './scenario-policy.ts';
+import { type ScenarioFile, type SuiteFile, scenarioSchema, suiteSchema } from './scenario-schema.ts';
+
+export interface LoadedScenario extends ScenarioFolder {
+  scenario: Scenario;
+  digest: string;
+}
+
+type Layer = YamlFile<SuiteFile> & { file: string };
+
+export function loadScenario({ name, folder }: ScenarioFolder): LoadedScenario {
+  const file = join(folder, 'scenario.yaml');
+  const suiteFile = join(dirname(folder), 'suite.yaml');
+  const own = { ...readYamlFile(file, scenarioSchema), file };
+  const layers = existsSync(suiteFile) ? [{ ...readYamlFile(suiteFile, suiteSchema), file: suiteFile }, own] : [own];
+  const { title, symptom, cheats, diagnose, expectedKind, done, mention } = own.data;
+
+  const scenario: Scenario = {
+    title,
+    ...joinLayers(layers),
+    symptom,
+    stages: loadStages(own.data, layers, file),
+    cheats: cheats.map((cheat) => loadScript(cheat, file)),
+    diagnose: diagnose && { ...diagnose, solution: loadScript(diagnose.solution, file) },
+    expectedKind,
+    done,
+    mention,
+  };
+
+  if (scenario.stages.flatMap(checkedConditions).some((condition) => 'attempt' in condition)) {
+    scenario.needs = [...new Set([...scenario.needs, 'audit-log' as const])];
+  }
+
+  checkPlaceholders(scenario, file);
+
+  return { name, folder, scenario, digest: createHash('sha256').update(JSON.stringify(scenario)).digest('hex') };
+}
+
+/** Lists are joined, the suite's first. For the rest, the scenario's value stands. */
+function joinLayers(layers: Layer[]): Pick<Scenario, Exclude<keyof SuiteFile, 'version' | 'checks' | 'allow'>> {
+  const findLast = <Value>(read: (layer: Layer) => Value | undefined): Value | undefined =>
+    layers.map(read).findLast((value) => value !== undefined);
+
+  const needs = [...new Set(layers.flatMap(({ data }) => data.needs))];
+  const hasPods = needs.some((need) => need !== 'audit-log');
+  const namespace = findLast(({ data }) => data.namespace) ?? 'default';
+  const access = layers.flatMap(({ data }) => data.access);
+
+  return {
+    needs,
+    namespace,
+    facts: Object.fromEntries(layers.flatMap(({ data }) => Object.entries(data.facts))),
+    workspace: layers.flatMap(({ data, file }) => data.workspace.flatMap((name) => loadFiles(name, file))),
+    setup: layers.flatMap(({ data, file }) => data.setup.map((step) => loadStep(step, file))),
+    access: access.length > 0 ? access : [{ role: 'edit', namespace }],
+    policy: findLast((layer) => readScenarioPolicy(layer, layer.file)) ?? findPolicy(defaultPolicyName, '.'),
+    hint: findLast(({ data }) => data.hint),
+    controllers: layers.flatMap(({ data }) => data.controllers),
+    within: findLast(({ data }) => data.within) ?? (hasPods ? 60 : 10),
+    stableFor: findLast(({ data }) => data.stableFor) ?? (hasPods ? 3 : 0),
+  };
+}
+
+function loadStages({ prompt, solution, stages }: ScenarioFile, layers: Layer[], file: string): Stage[] {
+  const onlyStage = prompt !== undefined && solution ? [{ prompt, solution, checks: [], allow: [] }] : [];
+
+  return (stages ?? onlyStage).map((stage) => ({
+    prompt: stage.prompt,
+    checks: [...layers.flatMap(({ data }) => data.checks), ...stage.checks],
+    allow: [...layers.flatMap(({ data }) => data.allow), ...stage.allow],
+    solution: loadScript(stage.solution, file),
+  }));
+}

@@ -1,0 +1,81 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { BadInput } from '../../input/errors.ts';
+import { readTextFile } from '../../input/text-file.ts';
+import { parseManifests } from './manifests.ts';
+import { blankPlaceholders } from './placeholders.ts';
+import type { Script, Step, TextFile } from './scenario.ts';
+import type { ScriptEntry, StepEntry } from './scenario-schema.ts';
+
+const maxFiles = 2000;
+
+export function loadScript<Entry extends ScriptEntry>(entry: Entry, file: string): Omit<Entry, 'steps'> & Script {
+  return { ...entry, steps: entry.steps.map((step) => loadStep(step, file)) };
+}
+
+/** Reads the manifests that a step names, relative to the `file` that holds it. */
+export function loadStep(entry: StepEntry, file: string): Step {
+  if ('wait' in entry) {
+    return { verb: 'wait', condition: entry.wait };
+  }
+
+  const { mayFail } = entry;
+
+  if ('kubectl' in entry) {
+    return { verb: 'kubectl', words: entry.kubectl, mayFail };
+  }
+
+  if ('helm' in entry) {
+    return { verb: 'helm', words: entry.helm, mayFail };
+  }
+
+  return 'create' in entry
+    ? { verb: 'create', manifests: loadManifests(entry.create, file), mayFail }
+    : { verb: 'apply', manifests: loadManifests(entry.apply, file), mayFail };
+}
+
+/** A file, or all below a folder, with paths that begin at its own name. */
+export function loadFiles(name: string, file: string, isWanted: (path: string) => boolean = () => true): TextFile[] {
+  const root = resolve(dirname(file), name);
+
+  if (!existsSync(root)) {
+    throw new BadInput(`${file}: it names ${name}, and there is no such file or folder beside it.`);
+  }
+
+  if (!statSync(root).isDirectory()) {
+    return [{ path: basename(root), text: readUnixText(root) }];
+  }
+
+  const entries = readdirSync(root, { recursive: true, encoding: 'utf8' }).sort();
+
+  if (entries.length > maxFiles) {
+    throw new BadInput(`${file}: ${name} holds more than the limit of ${maxFiles} files.`);
+  }
+
+  return entries
+    .filter((entry) => isWanted(entry) && statSync(join(root, entry)).isFile())
+    .map((entry) => ({ path: join(basename(root), entry), text: readUnixText(join(root, entry)) }));
+}
+
+function loadManifests(source: string | object, file: string): TextFile[] {
+  const isNamed = typeof source === 'string';
+  const manifests = isNamed
+    ? loadFiles(source, file, (path) => /\.(ya?ml|json)$/i.test(path))
+    : [{ path: basename(file), text: JSON.stringify(source) }];
+
+  const folder = dirname(isNamed ? resolve(dirname(file), source) : file);
+  const objects = manifests.flatMap(({ path, text }) =>
+    parseManifests({ path: join(folder, path), text: blankPlaceholders(text) }),
+  );
+
+  if (objects.length === 0) {
+    throw new BadInput(`${file}: it names ${source}, which holds no Kubernetes object.`);
+  }
+
+  return manifests;
+}
+
+/** A checkout with CRLF has the same digest, and its scripts still run in a pod. */
+function readUnixText(path: string): string {
+  return readTextFile(path).replace(/\r\n?/g, '\n');
+}
