@@ -1,6 +1,7 @@
 import { type ClassifiedText, classifyBytes } from './character-kinds.ts';
 import { readByteTable, readIntegerTable } from './compiled-tables.ts';
 import { Merger } from './merger.ts';
+import { maxCachedBytes, PieceCache } from './piece-cache.ts';
 import { pieceScanners } from './pieces.ts';
 import type { CountTokens, TokenCount } from './token-count.ts';
 import type { EncodingName } from './tokenizer-name.ts';
@@ -11,7 +12,7 @@ const windowBytes = 512 * 1024;
 const sampleBytes = 4096;
 
 interface Encoding {
-  merger: Merger;
+  cache: PieceCache;
   findPieceEnd: (typeof pieceScanners)[EncodingName];
   kindTable: Uint8Array;
   window: ClassifiedText;
@@ -25,7 +26,7 @@ interface Progress {
 const encoder = new TextEncoder();
 
 export function loadEncoding(name: EncodingName): CountTokens {
-  const window = { bytes: new Uint8Array(windowBytes + 1), kinds: new Uint8Array(windowBytes + 1) };
+  const window = { bytes: new Uint8Array(windowBytes + maxCachedBytes), kinds: new Uint8Array(windowBytes + 1) };
 
   const vocabulary = new Vocabulary({
     bytes: readByteTable(`${name}-bytes`),
@@ -35,7 +36,7 @@ export function loadEncoding(name: EncodingName): CountTokens {
   });
 
   const encoding: Encoding = {
-    merger: new Merger(vocabulary, window.bytes),
+    cache: new PieceCache(new Merger(vocabulary, window.bytes), window.bytes),
     findPieceEnd: pieceScanners[name],
     kindTable: readByteTable('character-kinds'),
     window,
@@ -64,7 +65,7 @@ function countText(encoding: Encoding, text: string): TokenCount {
       bytes.copyWithin(0, end, length);
       heldBack = length - end;
     } else {
-      count.tokens += Math.round((encoding.merger.countPiece(0, sampleBytes) * length) / sampleBytes);
+      count.tokens += Math.round((encoding.cache.countPiece(0, sampleBytes) * length) / sampleBytes);
       count.approximate = true;
       heldBack = 0;
     }
@@ -74,7 +75,7 @@ function countText(encoding: Encoding, text: string): TokenCount {
 }
 
 /** What follows a window can change its last two pieces, but none before them: those two wait for the next window. */
-function countWindow({ merger, findPieceEnd, window }: Encoding, length: number, isLast: boolean): Progress {
+function countWindow({ cache, findPieceEnd, window }: Encoding, length: number, isLast: boolean): Progress {
   let tokens = 0;
   let start = 0;
   let end = findPieceEnd(window, start);
@@ -86,7 +87,7 @@ function countWindow({ merger, findPieceEnd, window }: Encoding, length: number,
       break;
     }
 
-    tokens += merger.countPiece(start, end);
+    tokens += cache.countPiece(start, end);
     start = end;
     end = nextEnd;
   }
