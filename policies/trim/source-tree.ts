@@ -1,0 +1,30 @@
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A JSON or YAML value and where it lies in its text, so that it can be edited without being written anew. */
+export interface SourceNode extends Span {
+  /** `other` is a number, a boolean, null, or anything nested deeper than `maxTreeDepth`. */
+  kind: 'object' | 'array' | 'string' | 'other';
+  /** A string's decoded value. */
+  text?: string;
+  entries: Entry[];
+}
+
+/** An object's member, from its key to the end of its value, or an array's item, whose key is its index. */
+export interface Entry extends Span {
+  key: string;
+  value: SourceNode;
+}
+
+export const maxTreeDepth = 200;
+
+/** Of keys that repeat, the last counts, as in `JSON.parse`. */
+export function findValue(node: SourceNode | undefined, ...path: (string | number)[]): SourceNode | undefined {
+  return path.reduce((parent, key) => parent?.entries.findLast((entry) => entry.key === String(key))?.value, node);
+}
+
+export function sliceSource(source: string, { start, end }: Span): string {
+  return source.slice(start, end);
+}
