@@ -3,6 +3,7 @@ import type { Cut, Floor } from './shorten.ts';
 import type { SourceNode } from './source-tree.ts';
 
 const minimumKeywords = ['minItems', 'minLength', 'minProperties'];
+const stringKeywords = ['pattern', 'format'];
 
 /** Learns from a schema's objections to `cuts` what must stay next time. False if there was nothing new to learn. */
 export function raiseFloors(floors: Map<SourceNode, Floor>, cuts: Cut[], violations: ErrorObject[]): boolean {
@@ -33,6 +34,9 @@ export function raiseFloors(floors: Map<SourceNode, Floor>, cuts: Cut[], violati
         params.missingProperty,
       ),
     ],
+    ({ instancePath, keyword }) => [
+      stringKeywords.includes(keyword) && raise(cutsByPointer.get(instancePath), Infinity),
+    ],
     ({ instancePath }) => [raise(findNearestCut(cutsByPointer, instancePath), Infinity)],
     ({ instancePath }) =>
       cuts.filter(({ pointer }) => pointer.startsWith(`${instancePath}/`)).map((cut) => raise(cut, Infinity)),
@@ -44,10 +48,12 @@ export function raiseFloors(floors: Map<SourceNode, Floor>, cuts: Cut[], violati
   );
 }
 
+/** Most items of a list fail its `contains`, and are no cause. */
 function findDeepest(violations: ErrorObject[]): ErrorObject[] {
-  const ancestors = new Set(violations.flatMap(({ instancePath }) => listPointers(instancePath).slice(1)));
+  const causes = violations.filter(({ schemaPath }) => !schemaPath.includes('/contains/'));
+  const ancestors = new Set(causes.flatMap(({ instancePath }) => listPointers(instancePath).slice(1)));
 
-  return violations.filter(({ instancePath }) => !ancestors.has(instancePath));
+  return causes.filter(({ instancePath }) => !ancestors.has(instancePath));
 }
 
 function findNearestCut(cutsByPointer: Map<string, Cut>, pointer: string): Cut | undefined {

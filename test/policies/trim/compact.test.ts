@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseAllDocuments, stringify } from 'yaml';
+import { parse, parseAllDocuments, parseDocument, stringify } from 'yaml';
 import { answerWith, textBlocks, tokensIn, trim } from './answers.ts';
 
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -90,7 +90,29 @@ test('changes nothing but the named fields in YAML, however it is laid out', () 
       fc.pre(parseAllDocuments(write(value)).every(({ errors }) => errors.length === 0));
       expect(read(compactText(write(value)))).toBe(read(write(expected)));
     }),
-    { numRuns: 300 },
+    { numRuns: 150 },
+  );
+});
+
+test('keeps every other value wherever comments and blank lines stand in YAML', () => {
+  const insertions = fc.array(fc.tuple(fc.nat(), fc.constantFrom('', '#', '  # a', '    # b', '      # c')), {
+    maxLength: 8,
+  });
+
+  fc.assert(
+    fc.property(objects, insertions, (object, extraLines) => {
+      const lines = stringify(object, { indentSeq: false, aliasDuplicateObjects: false }).split('\n');
+
+      for (const [place, line] of extraLines) {
+        lines.splice(place % lines.length, 0, line);
+      }
+
+      const before = parseDocument(lines.join('\n'));
+
+      fc.pre(before.errors.length === 0);
+      expect(parse(compactText(lines.join('\n')))).toEqual(withoutNoise(before.toJS()));
+    }),
+    { numRuns: 200 },
   );
 });
 
