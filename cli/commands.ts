@@ -9,7 +9,14 @@ interface CommandEntry {
 export const commands: Record<string, CommandEntry> = {
   // Measure
   proxy: { summary: 'Relay an MCP server, and record its costs and actions', load: () => import('./proxy.ts') },
+  'tools-list': {
+    summary: "Audit a server's tools: their cost, effects and faults",
+    load: () => import('./tools-list.ts'),
+  },
   // Set up
+  wrap: { summary: "Put the proxy in front of the servers in your clients' configs", load: () => import('./wrap.ts') },
+  unwrap: { summary: "Take the proxy out of your clients' configs", load: () => import('./unwrap.ts') },
+  doctor: { summary: 'Check the install, the ledger and the wrapped servers', load: () => import('./doctor.ts') },
   // Read the ledger
   report: { summary: 'Show what servers and tools cost, and what was unsafe', load: () => import('./report.ts') },
   tail: { summary: 'Show calls as they happen', load: () => import('./tail.ts') },

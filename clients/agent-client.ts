@@ -26,8 +26,9 @@ export interface ConfigDialect {
   /** The variables and headers that the client gives the server, where they are more than `env` and `headers`. */
   readEnvironment?(entry: JsonObject): JsonObject;
   readHeaders?(entry: JsonObject): JsonObject;
-  /** Finds the references that the client fills in. The first group that matches is what stands inside. */
+  /** Finds the references, such as `${HOME}`, that the client fills in. */
   referencePattern?: RegExp;
+  keepsCommandLiteral?: boolean;
 }
 
 export interface ServerTable {

@@ -12,7 +12,7 @@ export const gemini: AgentClient = {
     userFiles: () => [join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'settings.json')],
     pathPattern: /\/\.gemini\/|\/settings\.json$/,
     urlKeys: ['httpUrl', 'url'],
-    referencePattern: /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g,
+    referencePattern: /\$\{[^{}]+\}|\$[A-Za-z_]\w*/g,
   },
   modelView: {
     mcpName: 'gemini-cli-mcp-client',

@@ -16,7 +16,8 @@ export const goose: AgentClient = {
     commandType: 'stdio',
     describeRemote: (uri) => ({ type: 'streamable_http', uri }),
     readEnvironment: (entry) => asObject(entry.envs ?? entry.env),
-    referencePattern: /\$\{([^{}]+)\}|\$([A-Za-z_]\w*)/g,
+    referencePattern: /\$\{[^{}]+\}|\$[A-Za-z_]\w*/g,
+    keepsCommandLiteral: true,
   },
   modelView: {
     mcpName: 'goose-cli',

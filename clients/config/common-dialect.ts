@@ -7,5 +7,5 @@ export const commonDialect = {
   urlKeys: ['url'],
   commandType: 'stdio',
   describeRemote: (url) => ({ type: /\/sse\/?$/.test(url) ? 'sse' : 'http', url }),
-  referencePattern: /\$\{([^{}]+)\}/g,
+  referencePattern: /\$\{[^{}]+\}/g,
 } satisfies Partial<ConfigDialect>;

@@ -1,0 +1,145 @@
+import { basename } from 'node:path';
+import type { ModelView } from '../../clients/agent-client.ts';
+import { type Listing, listTools } from '../../collectors/client/list-tools.ts';
+import type { ServerTarget } from '../../collectors/client/server-target.ts';
+import type { Tokenizer } from '../../collectors/tokens/tokenizer.ts';
+import { errorMessage } from '../../input/errors.ts';
+import { asObject, asString } from '../../input/json-value.ts';
+import { loadProfile, type Profile, profileForCommand, recognizeProfile } from '../../policies/load-profile.ts';
+import { type AuditedTool, auditTool, limitDepth, sumTokens, type ToolRow } from './audited-tool.ts';
+import { type Finding, findListingFaults, findToolFaults, sortFindings } from './findings.ts';
+import { applySwitch, type ReadOnlyAudit, type ReadOnlySwitch, summarizeReadOnly } from './read-only-mode.ts';
+import type { Subject } from './subjects.ts';
+
+export interface AuditSettings {
+  tokenizer: Tokenizer;
+  timeoutMs: number;
+  profile?: Profile;
+  modelView?: ModelView;
+  /** Stands in for the profile's. */
+  readOnlySwitch?: ReadOnlySwitch;
+}
+
+export interface ServerAudit {
+  name: string;
+  source: string | null;
+  version: string | null;
+  protocol: string | null;
+  profile: string | null;
+  complete: boolean;
+  tool_count: number;
+  schema_tokens: number;
+  wire_tokens: number;
+  client_tokens: number | null;
+  instructions_tokens: number | null;
+  tools: ToolRow[];
+  findings: Finding[];
+  read_only: ReadOnlyAudit | null;
+  /** Why the server could not be listed in read-only mode, though its switch is known. */
+  read_only_error: string | null;
+}
+
+/** One server's name and profile, with the settings. */
+interface Context extends AuditSettings {
+  name: string;
+}
+
+interface ReadOnlyOutcome {
+  summary?: ReadOnlyAudit;
+  findings?: Finding[];
+  error?: string;
+}
+
+export async function auditServer(subject: Subject, settings: AuditSettings): Promise<ServerAudit> {
+  const opened = subject.open();
+  const target = 'target' in opened ? opened.target : undefined;
+  const pinned = settings.profile ?? (opened.profile === undefined ? undefined : await loadProfile(opened.profile));
+  const listing = 'saved' in opened ? opened.saved : await list(opened.target, settings);
+
+  const name = subject.name ?? listing.serverName ?? ('saved' in opened ? opened.fallbackName : nameOf(opened.target));
+  const context = { ...settings, name, profile: pinned ?? findProfile(listing, target) };
+  const tools = auditTools(listing, context);
+  const readOnly = await auditReadOnlyMode(target, context);
+
+  return {
+    name,
+    source: subject.source ?? null,
+    version: listing.serverVersion ?? null,
+    protocol: listing.protocol ?? null,
+    profile: context.profile?.name ?? null,
+    complete: listing.gap === undefined,
+    tool_count: tools.length,
+    schema_tokens: sumTokens(tools, 'schema_tokens'),
+    wire_tokens: sumTokens(tools, 'wire_tokens'),
+    client_tokens: countClientTokens(tools, listing, context),
+    instructions_tokens: listing.instructions ? settings.tokenizer.count(listing.instructions).tokens : null,
+    tools: tools.map(({ row }) => row),
+    findings: sortFindings([
+      ...findListingFaults(listing),
+      ...findToolFaults(tools, context.profile),
+      ...(readOnly.findings ?? []),
+    ]),
+    read_only: readOnly.summary ?? null,
+    read_only_error: readOnly.error ?? null,
+  };
+}
+
+function list(target: ServerTarget, { timeoutMs, modelView }: AuditSettings): Promise<Listing> {
+  return listTools(target, { timeoutMs, capabilities: modelView?.capabilities ?? {} });
+}
+
+function nameOf(target: ServerTarget): string {
+  return 'url' in target ? target.url.host : basename(target.command[0] ?? '');
+}
+
+function findProfile({ serverName, tools }: Listing, target: ServerTarget | undefined): Profile | undefined {
+  const toolNames = tools.flatMap((tool) => asString(asObject(tool).name) ?? []);
+  const command = target && 'command' in target ? target.command : [];
+
+  return recognizeProfile({ serverName, toolNames }) ?? profileForCommand(command);
+}
+
+function auditTools({ tools }: Listing, { profile, tokenizer }: Context): AuditedTool[] {
+  return tools.map((tool, index) => auditTool(limitDepth(tool), index, profile, tokenizer));
+}
+
+function countClientTokens(tools: AuditedTool[], { instructions }: Listing, context: Context): number | null {
+  const { name, modelView, tokenizer } = context;
+
+  if (!modelView || tools.length === 0) {
+    return modelView ? 0 : null;
+  }
+
+  const shown = tools.map(({ row, definition }) => ({
+    name: row.name,
+    description: asString(definition.description) ?? '',
+    inputSchema: asObject(definition.inputSchema),
+  }));
+
+  return tokenizer.count(JSON.stringify(modelView.shapeTools({ name, instructions, tools: shown }))).tokens;
+}
+
+async function auditReadOnlyMode(target: ServerTarget | undefined, context: Context): Promise<ReadOnlyOutcome> {
+  const readOnlySwitch = context.readOnlySwitch ?? context.profile?.readOnly;
+
+  if (!readOnlySwitch || !target || 'url' in target) {
+    return {};
+  }
+
+  const switched = applySwitch(target, readOnlySwitch);
+
+  if (!switched) {
+    return { error: "A shell's script would not pass the switch on. Give the server's own command." };
+  }
+
+  try {
+    const listing = await list(switched, context);
+    const tools = auditTools(listing, context);
+
+    return listing.gap === undefined
+      ? summarizeReadOnly(tools, readOnlySwitch, countClientTokens(tools, listing, context))
+      : { error: `Its list is incomplete: ${listing.gap}.` };
+  } catch (error) {
+    return { error: errorMessage(error) };
+  }
+}

@@ -1,0 +1,70 @@
+import querystring from 'node:querystring';
+import { Ajv } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { isObject, type JsonObject } from '../../input/json-value.ts';
+import { maxDepth, tooDeep } from './audited-tool.ts';
+
+const validators = { older: new Ajv({ logger: false }), current: new Ajv2020({ logger: false }) };
+
+/** What is wrong with a tool's definition, if anything. No `$ref` is ever fetched. */
+export function findDefinitionProblem({
+  name,
+  description,
+  inputSchema,
+  outputSchema,
+}: JsonObject): string | undefined {
+  if (typeof name !== 'string' || name === '') {
+    return 'It has no name';
+  }
+
+  if (typeof (description ?? '') !== 'string') {
+    return 'Its description is not a string';
+  }
+
+  if (!isObject(inputSchema)) {
+    return 'It has no inputSchema object';
+  }
+
+  if (inputSchema.type !== 'object') {
+    return 'Its inputSchema lacks "type": "object"';
+  }
+
+  return (
+    findSchemaProblem(inputSchema, 'inputSchema') ??
+    (isObject(outputSchema) ? findSchemaProblem(outputSchema, 'outputSchema') : undefined)
+  );
+}
+
+function findSchemaProblem({ $schema, ...schema }: JsonObject, label: string): string | undefined {
+  const text = JSON.stringify(schema);
+  const validator = /draft-0\d/.test(String($schema)) ? validators.older : validators.current;
+
+  if (text.includes(tooDeep)) {
+    return `Its ${label} is nested deeper than ${maxDepth} levels, and only those are counted`;
+  }
+
+  if (!validator.validateSchema(schema)) {
+    const [error] = validator.errors ?? [];
+
+    return `Its ${label}${error?.instancePath.replaceAll('/', '.')} ${error?.message}`;
+  }
+
+  const references = [...text.matchAll(/"\$ref":"([^"]*)"/g)].map(([, reference = '']) => reference);
+  const loose = references.find((reference) => !isResolvable(reference, schema, text));
+
+  return loose === undefined ? undefined : `Its ${label} refers to ${loose.split('?')[0]}, which is not in it`;
+}
+
+function isResolvable(reference: string, schema: JsonObject, text: string): boolean {
+  if (!/^#(\/|$)/.test(reference)) {
+    return text.includes(`"$id":"${reference.split('#')[0]}"`) || text.includes(`"$anchor":"${reference.slice(1)}"`);
+  }
+
+  const keys = reference.split('/').slice(1).map(decodePointerKey);
+
+  return keys.reduce<unknown>((value, key) => Reflect.get(Object(value), key), schema) !== undefined;
+}
+
+function decodePointerKey(key: string): string {
+  return querystring.unescape(key).replaceAll('~1', '/').replaceAll('~0', '~');
+}

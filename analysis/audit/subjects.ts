@@ -1,0 +1,69 @@
+import { type ConfigFile, readConfig, readUserConfigs } from '../../clients/config/config-file.ts';
+import { isDisabled, readLaunch } from '../../clients/config/launch.ts';
+import type { Listing } from '../../collectors/client/list-tools.ts';
+import type { ServerTarget } from '../../collectors/client/server-target.ts';
+import { BadInput } from '../../input/errors.ts';
+import { resolveEntry } from './config-targets.ts';
+
+/** A server to audit. */
+export interface Subject {
+  /** Where it has none, the server's own name is used. */
+  name?: string;
+  /** The client whose config lists it. */
+  source?: string;
+  open(): { target: ServerTarget; profile?: string } | { saved: Listing; fallbackName: string; profile?: undefined };
+}
+
+export interface Omission {
+  name: string;
+  reason: string;
+}
+
+export interface Subjects {
+  subjects: Subject[];
+  skipped: Omission[];
+  failures: Omission[];
+}
+
+export function findConfigSubjects(path: string): Subjects {
+  return collectSubjects([readConfig(path)], true);
+}
+
+/** One client's broken config does not keep the others from being audited. */
+export function findUserSubjects(): Subjects {
+  const { configs, unreadable } = readUserConfigs();
+  const failures = unreadable.map(({ client, problem }) => ({ name: client, reason: problem }));
+  const found = collectSubjects(configs, false);
+
+  if (found.subjects.length + found.skipped.length + failures.length === 0) {
+    throw new BadInput(
+      "No client's user-level config lists an MCP server.\n" +
+        'Name one: tools-list -- COMMAND, --url URL, --from FILE or --config FILE.',
+    );
+  }
+
+  return { ...found, failures };
+}
+
+function collectSubjects(configs: ConfigFile[], includesProjects: boolean): Subjects {
+  const found: Subjects = { subjects: [], skipped: [], failures: [] };
+
+  for (const config of configs) {
+    for (const server of config.servers) {
+      const { name, entry, project } = server;
+      const launch = readLaunch(entry, config.client.config);
+
+      if (project !== undefined && !includesProjects) {
+        found.skipped.push({ name, reason: `it belongs to a project. To run it, give --config ${config.path}` });
+      } else if (launch.kind === 'none') {
+        found.skipped.push({ name, reason: launch.reason });
+      } else if (isDisabled(entry)) {
+        found.skipped.push({ name, reason: 'it is disabled' });
+      } else {
+        found.subjects.push({ name, source: config.client.title, open: () => resolveEntry(config, server, launch) });
+      }
+    }
+  }
+
+  return found;
+}

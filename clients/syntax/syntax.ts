@@ -1,0 +1,35 @@
+/** A config language, with what it takes to change one value and leave every other byte alone. */
+export interface Syntax {
+  /** Throws `BadInput` with the file and line. */
+  parse(text: string, file: string): ParsedText;
+  /** `key: ` or `key = `. */
+  formatKey(key: string): string;
+  formatString(value: string): string;
+}
+
+export interface ParsedText {
+  data: unknown;
+  /** The keys written in the map at `path`, in order. Keys that it inherits from elsewhere are not among them. */
+  findPairs(path: string[]): Pair[];
+}
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A key and its value. */
+export interface Pair extends Span {
+  key: string;
+  /** After `start` only where the key is the last part of a dotted one. */
+  keyStart: number;
+  valueStart: number;
+  /** Whether commas part it from its neighbours, rather than line breaks. */
+  isInBraces: boolean;
+  /** The items, if the value is a list. In a list of dashes, each begins at its dash. */
+  items: Span[] | undefined;
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}

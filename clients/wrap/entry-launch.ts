@@ -1,0 +1,43 @@
+import { asArray, type JsonObject } from '../../input/json-value.ts';
+import type { ConfigDialect } from '../agent-client.ts';
+import type { Launch } from '../config/launch.ts';
+
+/** The entry with another way to reach its server, and all its other keys as they were. */
+export function withLaunch(entry: JsonObject, launch: Launch, dialect: ConfigDialect): JsonObject {
+  const { commandKey, commandType, urlKeys } = dialect;
+
+  if (launch.kind === 'url') {
+    return { ...withoutKeys(entry, [commandKey, 'args', 'type']), ...dialect.describeRemote(launch.url) };
+  }
+
+  const [command, ...args] = launch.words;
+  const wasRemote = !Object.hasOwn(entry, commandKey);
+
+  return {
+    ...withoutKeys(entry, urlKeys),
+    ...(wasRemote && Object.hasOwn(entry, 'type') ? { type: commandType } : {}),
+    [commandKey]: command,
+    args: keepTypes(args, asArray(entry.args)),
+  };
+}
+
+/** The entry with the keys that say how to reach the server exactly as `earlier` had them. */
+export function withLaunchOf(entry: JsonObject, earlier: JsonObject, dialect: ConfigDialect): JsonObject {
+  const launchKeys = [dialect.commandKey, 'args', 'type', ...dialect.urlKeys];
+  const launchPairs = Object.entries(earlier).filter(([key]) => launchKeys.includes(key));
+
+  return { ...withoutKeys(entry, launchKeys), ...Object.fromEntries(launchPairs) };
+}
+
+/** A port written as a number stays a number. */
+function keepTypes(words: string[], earlier: unknown[]): unknown[] {
+  return words.map((word, index) => {
+    const value = earlier.at(index - words.length);
+
+    return value !== undefined && String(value) === word ? value : word;
+  });
+}
+
+function withoutKeys(entry: JsonObject, keys: string[]): JsonObject {
+  return Object.fromEntries(Object.entries(entry).filter(([key]) => !keys.includes(key)));
+}

@@ -1,0 +1,80 @@
+import {
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SseError,
+  type Transport,
+  UnauthorizedError,
+} from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { errorCode, errorMessage, OutsideFailure } from '../../input/errors.ts';
+import { redactCommand, redactUrl } from '../../ledger/redact.ts';
+import { hideSecrets } from './hide-secrets.ts';
+import { ProcessTransport } from './process-transport.ts';
+import type { ServerTarget } from './server-target.ts';
+
+/** Says which server failed, how, and what to do, with no secret in it. */
+export function explainFailure(error: unknown, target: ServerTarget, transport: Transport): OutsideFailure {
+  const server = 'url' in target ? redactUrl(target.url.href) : redactCommand(target.command);
+  const child = transport instanceof ProcessTransport ? transport : undefined;
+  const problem = child?.ending ?? describeError(error, target);
+  const complaint = child?.complaint ? `\nIts stderr says: ${hideSecrets(child.complaint, target)}` : '';
+
+  // The error is not kept as the cause, since --debug would print it with any secret that it quotes.
+  return new OutsideFailure(`${server}: ${problem.replace(/\.$/, '')}.${complaint}`);
+}
+
+export function readHttpStatus(error: unknown): number | undefined {
+  if (error instanceof SdkHttpError) {
+    return error.status;
+  }
+
+  if (error instanceof SseError) {
+    return error.code;
+  }
+
+  return error instanceof UnauthorizedError ? 401 : undefined;
+}
+
+function describeError(error: unknown, target: ServerTarget): string {
+  const status = readHttpStatus(error);
+
+  if (status === 401 || status === 403) {
+    return (
+      `it answered HTTP ${status}, so it needs credentials, or others.\n` +
+      "mcpmeter cannot do an interactive OAuth login: get a token, and give --header 'Authorization: Bearer ${TOKEN}'"
+    );
+  }
+
+  if (status !== undefined) {
+    return `it answered HTTP ${status}. Check that this is the URL of its MCP endpoint, which often ends in /mcp or /sse`;
+  }
+
+  if (isTimeout(error)) {
+    const question = 'url' in target ? 'that this is an MCP endpoint' : 'that it speaks MCP on stdio';
+
+    return `it did not answer in time. Check ${question}, or raise --timeout`;
+  }
+
+  if (error instanceof z.core.$ZodError || error instanceof SyntaxError) {
+    return 'its answer is not valid MCP';
+  }
+
+  if (error instanceof TypeError && error.cause instanceof Error) {
+    const reason = errorCode(error.cause) ?? hideSecrets(error.cause.message, target);
+
+    return `it cannot be reached (${reason}). Check the URL, and that the server is running`;
+  }
+
+  const message = hideSecrets(errorMessage(error), target);
+
+  return error instanceof ProtocolError ? `it answered with error ${error.code}: ${message}` : message;
+}
+
+function isTimeout(error: unknown): boolean {
+  return (
+    (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) ||
+    (error instanceof Error && error.name === 'TimeoutError')
+  );
+}
