@@ -3,8 +3,8 @@ import { type Frame, FrameCollector } from './frame.ts';
 export const lineFeed = 0x0a;
 export const carriageReturn = 0x0d;
 
-/** `ending` is what closed the line, and is empty where the stream did. */
-export type LineListener = (frame: Frame, ending: '\n' | '\r\n' | '\r' | '') => void;
+/** `isClosed` is false for a last line that the stream broke off. */
+export type LineListener = (frame: Frame, isClosed: boolean) => void;
 
 /** Cuts a stdio stream into frames, however it is chunked, in linear time and without copying. */
 export class LineSplitter {
@@ -35,14 +35,14 @@ export class LineSplitter {
         return;
       }
 
-      this.#emit(this.#holdsReturn ? '\r\n' : '\n');
+      this.#emit(true);
       start = end + 1;
     }
   }
 
   end(): void {
     if (this.isMidLine) {
-      this.#emit(this.#holdsReturn ? '\r' : '');
+      this.#emit(false);
     }
   }
 
@@ -59,8 +59,8 @@ export class LineSplitter {
     this.#collector.add(chunk.subarray(start, this.#holdsReturn ? end - 1 : end));
   }
 
-  #emit(ending: Parameters<LineListener>[1]): void {
+  #emit(isClosed: boolean): void {
     this.#holdsReturn = false;
-    this.#onLine(this.#collector.take(), ending);
+    this.#onLine(this.#collector.take(), isClosed);
   }
 }

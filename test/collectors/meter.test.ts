@@ -1,0 +1,55 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { estimateResult } from '../../collectors/estimate.ts';
+import { Meter } from '../../collectors/meter/meter.ts';
+import { toFrame } from '../../protocol/frame.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const settings = { tokenizer: 'o200k_base', isBackground: true };
+const job = { kind: 'result', holder: 'answer' };
+const frameOf = (block) => toFrame(Buffer.from(JSON.stringify({ id: 1, result: { content: [block] } })));
+const never = new Promise(() => undefined);
+
+test('past its bound the queue turns large jobs away at once, and still takes small ones', async () => {
+  const meter = new Meter(settings);
+  const large = frameOf({ type: 'image', data: 'A'.repeat(15_000_000) });
+  const results = [];
+
+  for (const frame of [large, large, large, frameOf({ type: 'text', text: 'one two' })]) {
+    meter.submit(job, frame, (result) => results.push(result?.measure.result_tokens));
+  }
+
+  expect(results).toEqual([undefined]);
+  await meter.close(never);
+  expect(results).toEqual([undefined, 0, 0, 2]);
+});
+
+test('a worker that crashes fails its jobs, is tried again, and is then given up', async () => {
+  const warnings = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  const folder = scratchFolder({ 'worker.mjs': 'throw new Error("out of luck");' });
+  const meter = new Meter(settings, join(folder, 'worker.mjs'));
+
+  for (let attempt = 0; attempt < 5; attempt += 1) {
+    expect(await meter.run(job, frameOf({ type: 'text', text: 'a' }))).toBeUndefined();
+  }
+
+  expect(warnings.mock.calls.map(([text]) => text)).toEqual(Array(3).fill(expect.stringContaining('out of luck')));
+  warnings.mockRestore();
+});
+
+test('a job that fails leaves the next one exact', async () => {
+  const meter = new Meter(settings);
+
+  expect(await meter.run(job, toFrame(Buffer.from('{"id":1,"result":{broken}}')))).toBeUndefined();
+  expect(await meter.run(job, frameOf({ type: 'text', text: 'a b' }))).toMatchObject({ measure: { result_tokens: 2 } });
+  await meter.close(never);
+});
+
+test('an estimate does not take base64 for tokens', () => {
+  const image = frameOf({ type: 'image', data: randomBytes(300_000).toString('base64') });
+  const text = frameOf({ type: 'text', text: 'pod web-1 is Running\n'.repeat(20_000) });
+
+  expect(estimateResult(image)).toMatchObject({ result_tokens: 0, media_bytes: image.bytes, approximate: true });
+  expect(estimateResult(text).result_tokens).toBeGreaterThan(100_000);
+});
