@@ -5,8 +5,8 @@ import type { Row } from './save-rows.ts';
 /** Something whose present state can be saved, again each time that it changes. */
 export interface Recordable {
   toRows(): Row[];
-  /** Neither the ledger nor the spool could take its rows. */
-  onLost?(): void;
+  /** Its session, which carries the count of records that neither the ledger nor the spool could take. */
+  readonly session?: { countLoss(change: number): void };
 }
 
 const flushMs = 50;
@@ -60,7 +60,10 @@ export class Recorder {
   }
 
   close(waitMs: number): void {
+    // The second saves any count of lost rows that the first has changed.
     this.#flush();
+    this.#flush();
+    clearTimeout(this.#timer);
     this.#writer.close(waitMs);
 
     if (this.#lostRecords > 0) {
@@ -77,22 +80,36 @@ export class Recorder {
 
     this.#changed.clear();
 
-    if (records.length > 0 && !this.#writer.write(records.flatMap((record) => record.toRows()))) {
-      this.#countLoss(records);
+    if (records.length === 0) {
+      return;
     }
-  }
 
-  #countLoss(records: Recordable[]): void {
+    const isSaved = this.#writer.write(records.flatMap((record) => record.toRows()));
+
     for (const record of records) {
-      if (!this.#lost.has(record)) {
-        this.#lostRecords += 1;
-        this.#lost.add(record);
-        record.onLost?.();
-      }
+      this.#trackLoss(record, !isSaved);
     }
 
     // They go with the next write, and so carry the count of the loss into the ledger if it comes back.
-    this.#markParents();
+    if (!isSaved) {
+      this.#markParents();
+    }
+  }
+
+  /** A record that was lost is found again if a later state of it is saved. */
+  #trackLoss(record: Recordable, isLost: boolean): void {
+    if (isLost === this.#lost.has(record)) {
+      return;
+    }
+
+    if (isLost) {
+      this.#lost.add(record);
+    } else {
+      this.#lost.delete(record);
+    }
+
+    this.#lostRecords += isLost ? 1 : -1;
+    record.session?.countLoss(isLost ? 1 : -1);
   }
 
   #checkFile(): void {

@@ -108,8 +108,4 @@ export class CallRecord implements Recordable {
 
     return rows;
   }
-
-  onLost(): void {
-    this.session.countLoss();
-  }
 }

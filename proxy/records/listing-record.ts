@@ -19,15 +19,15 @@ export interface ListedTool {
 export class ListingRecord implements Recordable {
   /** By the cursor that fetched them, so that a page asked for twice counts once. */
   readonly pages = new Map<unknown, ListedTool[]>();
+  readonly session: SessionRecord;
   isComplete = false;
 
   readonly #id = createId();
   readonly #listedAt = new Date().toISOString();
-  readonly #session: SessionRecord;
   #revision = 0;
 
   constructor(session: SessionRecord) {
-    this.#session = session;
+    this.session = session;
   }
 
   toRows(): Row[] {
@@ -36,16 +36,12 @@ export class ListingRecord implements Recordable {
     const values = {
       id: this.#id,
       revision: this.#revision,
-      session_id: this.#session.id,
+      session_id: this.session.id,
       listed_at: this.#listedAt,
       complete: Number(this.isComplete),
       tools: JSON.stringify([...this.pages.values()].flat()),
     };
 
     return [{ table: 'listing_rows', values }];
-  }
-
-  onLost(): void {
-    this.#session.countLoss();
   }
 }

@@ -75,8 +75,8 @@ export class SessionRecord implements Recordable {
     this.#recorder.saveSoon(this);
   }
 
-  countLoss(): void {
-    this.facts.lost_rows += 1;
+  countLoss(change: number): void {
+    this.learn({ lost_rows: this.facts.lost_rows + change });
   }
 
   end(exitCode: number | null): void {
