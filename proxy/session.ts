@@ -110,6 +110,6 @@ export class Session {
       warn(`A message was not recorded: ${why}`);
     }
 
-    record.learn({ lost_rows: record.facts.lost_rows + 1 });
+    record.countLoss(1);
   }
 }

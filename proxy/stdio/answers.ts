@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { parseServerFrame } from '../../protocol/answer.ts';
 import { maxMeteredBytes } from '../../protocol/frame.ts';
 import { LineSplitter } from '../../protocol/lines.ts';
 import type { LineOutput } from '../../transport/line-output.ts';
@@ -6,7 +7,12 @@ import type { Session } from '../session.ts';
 
 /** Forwards each chunk at once, and meters after. Settles at the end of the server's output. */
 export function relayAnswers(source: Readable, client: LineOutput, session: Session): Promise<void> {
-  const lines = new LineSplitter(maxMeteredBytes, (frame) => session.fromServer(frame));
+  const lines = new LineSplitter(maxMeteredBytes, (frame, isClosed) => {
+    // A line that broke off can look like an answer at both its ends.
+    if (isClosed || !parseServerFrame(frame).isNoise) {
+      session.fromServer(frame);
+    }
+  });
 
   source.on('data', (chunk: Buffer) => {
     client.write(chunk, source);

@@ -44,8 +44,7 @@ test.each([[[]], [['--capture']]])('a planted secret is in none of the files, wi
       .join()
       .match(/FAKE-CANARY-2|RkFLRS1D/g),
   ).toHaveLength(6);
-  expect(everything).not.toContain(canary);
-  expect(everything).not.toContain(encoded);
+  expect(everything.match(new RegExp(`[ -~]{0,60}(${canary}|${encoded})`, 'g'))).toBeNull();
   expect(proxy.query('SELECT * FROM bodies')).toHaveLength(flags.length === 0 ? 0 : calls.length);
   expect(proxy.query("SELECT * FROM actions WHERE traits LIKE '%credentials%'")).toHaveLength(2);
 });

@@ -1,0 +1,128 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { formatTable } from '../analysis/text/table.ts';
+import { print } from '../cli/output.ts';
+import { withLedger } from '../ledger/with-ledger.ts';
+import { median, percentile, readResidentMegabytes, waitUntilIdle } from './measure.ts';
+import { type BenchClient, startClient } from './relay/client.ts';
+import { type Contestant, floorName, prepareContestants, sizes } from './relay/contestants.ts';
+
+/** A figure for each contestant, in their order. */
+interface Column {
+  heading: string;
+  digits: number;
+  figures: number[];
+}
+
+const starts = 21;
+const rounds = 15;
+const opening = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'bench', version: '1' } };
+
+export async function run(): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'mcpmeter-bench-'));
+  const ledger = join(folder, 'ledger.db');
+
+  try {
+    const contestants = await prepareContestants(folder, ledger);
+    const columns = [await measureStarts(contestants), ...(await measureSessions(contestants))];
+    const floor = contestants.findIndex(({ name }) => name === floorName);
+
+    const rows = contestants.map(({ name }, index) => [
+      name,
+      ...columns.map(({ figures, digits }) => {
+        const figure = figures[index] ?? 0;
+
+        return `${figure.toFixed(digits)} (${(figure / (figures[floor] ?? 0)).toFixed(2)}x)`;
+      }),
+    ]);
+
+    print(`The stdio relay: medians, in milliseconds and against the bare relay. ${rounds} interleaved rounds.`);
+    print(formatTable(['Contestant', ...columns.map(({ heading }) => heading)], rows));
+    print(await describeLedger(ledger));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** From the spawn to the answer to `initialize`. */
+async function measureStarts(contestants: Contestant[]): Promise<Column> {
+  const times = contestants.map((): number[] => []);
+
+  for (let round = 0; round < starts; round += 1) {
+    for (const [index, { args }] of contestants.entries()) {
+      const start = performance.now();
+      const client = startClient(args);
+
+      await client.request('initialize', opening);
+      times[index]?.push(performance.now() - start);
+      await client.close();
+    }
+  }
+
+  return { heading: 'First answer', digits: 0, figures: times.map(median) };
+}
+
+async function measureSessions(contestants: Contestant[]): Promise<Column[]> {
+  const clients = contestants.map(({ args }) => startClient(args));
+
+  // Idle means after a first call, with the ledger open and the tokenizer loaded.
+  for (const client of clients) {
+    await client.request('initialize', opening);
+    await callTool(client, 'small');
+  }
+
+  await delay(2000);
+
+  const memory = { heading: 'Idle MB', digits: 0, figures: clients.map(({ pid }) => readResidentMegabytes(pid)) };
+  const columns: Column[] = [];
+
+  for (const { label, name, calls } of sizes) {
+    const times = await measureRoundTrips(clients, name, calls);
+
+    columns.push({ heading: label, digits: 3, figures: times.map(median) });
+
+    if (name === 'small') {
+      columns.push({ heading: `${label}, p99`, digits: 2, figures: times.map((all) => percentile(all, 0.99)) });
+    }
+  }
+
+  await Promise.all(clients.map((client) => client.close()));
+
+  return [...columns, memory];
+}
+
+async function measureRoundTrips(clients: BenchClient[], name: string, calls: number): Promise<number[][]> {
+  const times = clients.map((): number[] => []);
+
+  for (let round = 0; round < rounds; round += 1) {
+    for (const [index, client] of clients.entries()) {
+      for (let call = 0; call < calls; call += 1) {
+        times[index]?.push(await callTool(client, name));
+      }
+
+      await waitUntilIdle(client.pid);
+    }
+  }
+
+  return times;
+}
+
+function callTool(client: BenchClient, name: string): Promise<number> {
+  const args = { apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'shop', name };
+
+  return client.request('tools/call', { name: 'resources_get', arguments: args });
+}
+
+/** A relay that skipped its counting would look fast, so the table says how much was counted. */
+async function describeLedger(path: string): Promise<string> {
+  const sql = `SELECT count(*) AS calls, count(result_tokens) - sum(approximate) AS exact
+    FROM calls WHERE method = 'tools/call'`;
+  const { calls, exact } = await withLedger(
+    path,
+    (ledger) => ledger.prepare(sql).get() as { calls: number; exact: number },
+  );
+
+  return `The ledger holds ${calls} calls, ${exact} of them counted exactly.`;
+}

@@ -1,0 +1,22 @@
+import { cpus } from 'node:os';
+import { print } from '../cli/output.ts';
+
+const benchmarks: Record<string, () => Promise<{ run(): Promise<void> }>> = {
+  relay: () => import('./relay.ts'),
+  counter: () => import('./counter.ts'),
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+
+print(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}`);
+
+for (const name of names) {
+  const load = benchmarks[name];
+
+  if (!load) {
+    throw new Error(`There is no benchmark named ${name}. There are: ${Object.keys(benchmarks).join(', ')}.`);
+  }
+
+  print('');
+  await (await load()).run();
+}
