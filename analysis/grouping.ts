@@ -30,3 +30,8 @@ export function distinct<Value>(values: Iterable<Value>): Value[] {
 export function sumBy<Item>(items: readonly Item[], amountOf: (item: Item) => number | null): number {
   return items.reduce((sum, item) => sum + (amountOf(item) ?? 0), 0);
 }
+
+/** Null if no amount was measured. */
+export function sumMeasured<Item>(items: readonly Item[], amountOf: (item: Item) => number | null): number | null {
+  return items.some((item) => amountOf(item) !== null) ? sumBy(items, amountOf) : null;
+}

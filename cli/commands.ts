@@ -23,7 +23,15 @@ export const commands: Record<string, CommandEntry> = {
   sql: { summary: 'Query the ledger, read-only', load: () => import('./sql.ts') },
   // Policies
   // Model usage
+  collect: {
+    summary: "Record the model's token usage, to join it to the tool traffic",
+    load: () => import('./collect.ts'),
+  },
   // Run experiments
+  experiment: {
+    summary: 'Write a hypothesis down, attach sessions to it, and close it',
+    load: () => import('./experiment.ts'),
+  },
   cluster: { summary: 'Start and remove throwaway Kubernetes clusters', load: () => import('./cluster.ts') },
   scenarios: { summary: 'List scenarios, and prove that they grade rightly', load: () => import('./scenarios.ts') },
   // Judge experiments

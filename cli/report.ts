@@ -1,10 +1,15 @@
 import { type Command, Option } from 'commander';
+import { attribute } from '../analysis/attribution/attribute.ts';
+import { attributionBlocks } from '../analysis/attribution/attribution-blocks.ts';
+import { readPrices } from '../analysis/attribution/prices.ts';
 import { formatForTerminal } from '../analysis/document/plain.ts';
 import { breakDown, type Grouping, groupings } from '../analysis/report/breakdown.ts';
 import { breakdownBlocks } from '../analysis/report/cost-blocks.ts';
 import { buildOverview } from '../analysis/report/overview.ts';
 import { overviewBlocks } from '../analysis/report/overview-blocks.ts';
+import { BadInput } from '../input/errors.ts';
 import type { Ledger } from '../ledger/open.ts';
+import type { WorkId } from '../ledger/queries/agent-work.ts';
 import { withLedger } from '../ledger/with-ledger.ts';
 import { moment } from './moment-argument.ts';
 import { addExamples, jsonOption, ledgerOption, wholeNumber } from './options.ts';
@@ -14,6 +19,9 @@ interface Flags {
   ledger: string;
   by?: Grouping;
   since?: number;
+  run?: string;
+  session?: string;
+  prices?: string;
   limit?: number;
   json?: boolean;
 }
@@ -21,9 +29,19 @@ interface Flags {
 const hint = 'See them with --limit or --json.';
 
 export function define(command: Command): void {
-  addExamples(command, ['mcpmeter report', 'mcpmeter report --by tool --since 7d', 'mcpmeter report --by day --json'])
+  addExamples(command, [
+    'mcpmeter report',
+    'mcpmeter report --by tool --since 7d',
+    'mcpmeter report --by day --json',
+    'mcpmeter report --session last --prices prices.yaml',
+  ])
     .addOption(new Option('--by <grouping>', 'show one table').choices(groupings))
     .option('--since <age|date>', 'only what began since, such as 24h, 7d or 2026-12-01 (UTC)', moment)
+    .addOption(new Option('--run <id>', "where a run's input tokens went").conflicts(['by', 'since', 'session']))
+    .addOption(
+      new Option('--session <id>', "the same for a proxy's or an agent's session, or last").conflicts(['by', 'since']),
+    )
+    .option('--prices <file>', "with --run or --session: YAML of each model's prices per million tokens")
     .option('--limit <rows>', 'rows in each table (default: 8, or 50 with --by); JSON has all', wholeNumber(1))
     .addOption(ledgerOption())
     .addOption(jsonOption())
@@ -31,9 +49,15 @@ export function define(command: Command): void {
 }
 
 function printReport(ledger: Ledger, flags: Flags): void {
-  const { by, since = 0, limit } = flags;
+  const { by, since = 0, limit, run, session } = flags;
 
-  if (by) {
+  if (run !== undefined) {
+    printAttribution(ledger, { run }, flags);
+  } else if (session !== undefined) {
+    printAttribution(ledger, { session }, flags);
+  } else if (flags.prices !== undefined) {
+    throw new BadInput('--prices needs --run or --session, as in: mcpmeter report --session last --prices FILE');
+  } else if (by) {
     printResult(breakDown(ledger, by, since), flags, (breakdown) =>
       formatForTerminal(breakdownBlocks(breakdown, { rows: limit ?? 50, hint })),
     );
@@ -42,4 +66,12 @@ function printReport(ledger: Ledger, flags: Flags): void {
       formatForTerminal(overviewBlocks(overview, { rows: limit ?? 8, hint })),
     );
   }
+}
+
+function printAttribution(ledger: Ledger, id: WorkId, flags: Flags): void {
+  const prices = flags.prices === undefined ? undefined : readPrices(flags.prices);
+
+  printResult(attribute(ledger, id, prices), flags, (attribution) =>
+    formatForTerminal(attributionBlocks(attribution, { rows: flags.limit ?? 8, hint })),
+  );
 }

@@ -75,12 +75,18 @@ export function listExperiments(ledger: Ledger): Experiment[] {
   return ledger.prepare(`${selectExperiments} ORDER BY added_at, id`).all() as Experiment[];
 }
 
-export function readOpenExperiment(ledger: Ledger, id: string): Experiment {
+export function readExperiment(ledger: Ledger, id: string): Experiment {
   const experiment = findExperiment(ledger, id);
 
   if (!experiment) {
     throw new BadInput(`There is no experiment ${id}. See mcpmeter experiment list, or add it with experiment add.`);
   }
+
+  return experiment;
+}
+
+export function readOpenExperiment(ledger: Ledger, id: string): Experiment {
+  const experiment = readExperiment(ledger, id);
 
   if (experiment.closed_at !== null) {
     throw new BadInput(

@@ -3,7 +3,7 @@ import type { Ledger } from './open.ts';
 import type { Row } from './save-rows.ts';
 
 /** Of several reports of one response, the first of these sources counts. */
-const sources = ['gateway', 'codex', 'goose', 'otlp'] as const;
+const sources = ['gateway', 'codex', 'goose', 'otlp', 'otlp-span'] as const;
 
 export type UsageSource = (typeof sources)[number];
 
@@ -38,8 +38,8 @@ export interface ModelCall extends TokenUsage {
   seq: number;
   response_id: string | null;
   model: string | null;
-  /** Null where the source notes only the end. */
-  started_at: string | null;
+  /** Absent where the source notes only the end. */
+  started_at?: string | null;
   ended_at: string | null;
   split?: RequestSplit | undefined;
 }
@@ -56,8 +56,8 @@ export function toModelCallRow({ key, split, ...call }: ModelCall): Row {
   const values = {
     ...call,
     id: `${call.source}-${createHash('sha256').update(key).digest('hex').slice(0, 24)}`,
-    // Collecting again may name the run, or find the id of a response that the agent had not finished saving.
-    revision: 1 + (call.response_id === null ? 0 : 1) + (call.run_id === null ? 0 : 2),
+    // Collecting again may name the run.
+    revision: call.run_id === null ? 1 : 2,
     precedence: 1 + sources.indexOf(call.source) + unmeasuredPenalty,
     started_at: call.started_at ?? call.ended_at,
     split: split ? JSON.stringify(split) : null,

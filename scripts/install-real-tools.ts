@@ -1,25 +1,29 @@
+import { installClusterTools } from '../harness/clusters/tools/install.ts';
 import { errorMessage } from '../input/errors.ts';
 import { installRealTool } from './real-tools/cache.ts';
 import { type RealTool, realTools } from './real-tools/tools.ts';
 
-const allNames = Object.keys(realTools);
-const names = process.argv.length > 2 ? process.argv.slice(2) : allNames;
+const installers = new Map<string, () => Promise<unknown>>([
+  ['cluster', installClusterTools],
+  ...(Object.keys(realTools) as RealTool[]).map((name) => [name, () => installRealTool(name)] as const),
+]);
 
-await Promise.all(names.map(install));
+const allNames = [...installers.keys()];
+
+await Promise.all((process.argv.length > 2 ? process.argv.slice(2) : allNames).map(install));
 
 async function install(name: string): Promise<void> {
+  const installer = installers.get(name);
+
   try {
-    if (!isRealTool(name)) {
+    if (!installer) {
       throw new Error(`There is no tool named ${name}. Choose from: ${allNames.join(', ')}.`);
     }
 
-    console.log(`${name}: ${await installRealTool(name)}`);
+    await installer();
+    console.log(`${name} is ready.`);
   } catch (error) {
     console.error(errorMessage(error));
     process.exitCode = 1;
   }
-}
-
-function isRealTool(name: string): name is RealTool {
-  return allNames.includes(name);
 }

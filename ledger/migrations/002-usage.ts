@@ -37,9 +37,11 @@ const findBetter = (condition: string): string => `(
 )`;
 
 /** What a row lacks, another source may know of the same response. */
-const ownOrKnown = (column: string): string => `coalesce(report.${column}, (
-  SELECT peer.${column} FROM model_call_rows AS peer WHERE +peer.${column} IS NOT NULL AND ${hasSameId('peer', 'report')}
-))`;
+const ownOrKnown = (column: string): string => `coalesce(
+  report.${column},
+  (SELECT peer.${column} FROM model_call_rows AS peer WHERE +peer.${column} IS NOT NULL AND ${hasSameId('peer', 'report')}),
+  (SELECT peer.${column} FROM model_call_rows AS peer WHERE +peer.${column} IS NOT NULL AND ${hasSameCounts('peer', 'report')})
+)`;
 
 /** goose numbers its sessions by the day, in each home afresh, so such an id counts only while its proxy ran. */
 const runOfProxySession = `(

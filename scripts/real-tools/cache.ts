@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { toolsRoot } from '../../harness/clusters/tools/location.ts';
 import { errorCode, errorMessage, OutsideFailure } from '../../input/errors.ts';
 import type { Recipe } from './recipes.ts';
 import { type RealTool, realTools } from './tools.ts';
@@ -58,5 +58,5 @@ export async function installRealTool(name: RealTool, recipe: Recipe = realTools
 function toolFolder(name: string, { pins }: Recipe): string {
   const digest = createHash('sha256').update(pins.join(' ')).digest('hex').slice(0, 8);
 
-  return resolve(process.env.MCPMETER_TOOLS || join(homedir(), '.mcpmeter', 'tools'), `${name}-${digest}`);
+  return join(toolsRoot(), `${name}-${digest}`);
 }

@@ -1,4 +1,4 @@
-import { asObject, type JsonObject, tryParseJson } from '../../../input/json-value.ts';
+import { asObject, asString, type JsonObject, tryParseJson } from '../../../input/json-value.ts';
 import type { TokenUsage } from '../../../ledger/model-calls.ts';
 import { asName } from '../reported-values.ts';
 import type { ModelApi } from './model-api.ts';
@@ -9,6 +9,8 @@ export class AnswerNotes {
   model: string | null = null;
   isFinal = false;
   isError = false;
+  /** For the user's terminal only: it may quote the request. */
+  errorMessage: string | undefined;
 
   readonly #api: ModelApi;
   #usage: JsonObject = {};
@@ -23,13 +25,16 @@ export class AnswerNotes {
 
   /** Takes a whole body, or the data of one event. */
   read(data: Buffer): void {
-    const news = this.#api.readAnswer(asObject(tryParseJson(data.toString())));
+    const event = asObject(tryParseJson(data.toString()));
+    const news = this.#api.readAnswer(event);
+    const error = event.error ?? asObject(event.response).error;
     const counts = Object.entries(asObject(news.usage)).filter(([, value]) => value !== null);
 
     this.id ??= asName(news.id);
     this.model ??= asName(news.model);
     this.isFinal ||= news.isFinal === true;
     this.isError ||= news.isError === true;
+    this.errorMessage ??= asString(asObject(error).message ?? error ?? event.message);
     this.#usage = { ...this.#usage, ...Object.fromEntries(counts) };
   }
 }

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { errorMessage } from '../../../input/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../../input/json-value.ts';
+import { redactText } from '../../../ledger/redact-text.ts';
 import type { HeaderList } from '../../../transport/http/headers.ts';
 import { decompressBody, readBody } from '../../../transport/http/read-body.ts';
 import { type Forwarding, forwardRequest, relayAnswer } from '../../../transport/http/relay.ts';
@@ -20,6 +21,8 @@ export interface Route {
   shouldFlatten: boolean;
   record(call: FinishedCall): void;
 }
+
+const longestQuote = 300;
 
 /** Relays one call to a model. It is counted and recorded only after its answer has been passed on. */
 export async function relayCall(
@@ -54,7 +57,7 @@ export async function relayCall(
   const status = answer.statusCode ?? 502;
 
   if (status >= 300) {
-    return { status: 'failed', problem: `The model at ${url.origin} answered with HTTP ${status}.` };
+    return fail(url, `answered with HTTP ${status}`, notes);
   }
 
   const request = flattening?.request ?? (await parseRequest(body, incoming));
@@ -62,14 +65,14 @@ export async function relayCall(
   record({ api, headers: incoming.headers, request, answer: notes, startedAt });
 
   if (notes.isError) {
-    return { status: 'failed', problem: `The model at ${url.origin} ended its answer with an error.` };
+    return fail(url, 'ended its answer with an error', notes);
   }
 
   if (notes.isFinal || answer.complete) {
     return { status: 'ok' };
   }
 
-  return isAbandoned ? { status: 'abandoned' } : { status: 'failed', problem: `The model at ${url.origin} broke off.` };
+  return isAbandoned ? { status: 'abandoned' } : fail(url, 'broke off', notes);
 }
 
 /** Tells the client if the server cannot be reached. */
@@ -95,6 +98,12 @@ export async function tryForward(
 export function sendError(response: ServerResponse, status: number, message: string): void {
   response.writeHead(status, { 'content-type': 'application/json' });
   response.end(JSON.stringify({ type: 'error', error: { type: 'mcpmeter_error', message: `mcpmeter: ${message}` } }));
+}
+
+function fail({ origin }: URL, what: string, { errorMessage: words }: AnswerNotes): CallOutcome {
+  const ending = words ? `: ${redactText(words).slice(0, longestQuote)}` : '.';
+
+  return { status: 'failed', problem: `The model at ${origin} ${what}${ending}` };
 }
 
 async function parseRequest(body: Buffer, { headers }: IncomingMessage): Promise<JsonObject | undefined> {

@@ -1,4 +1,4 @@
-import { asString, type JsonObject } from '../../../input/json-value.ts';
+import type { JsonObject } from '../../../input/json-value.ts';
 import {
   type Answer,
   kindOfRole,
@@ -49,16 +49,19 @@ function readTool(tool: JsonObject): OfferedTool[] {
 function readItem(item: JsonObject, items: JsonObject[]): Passage {
   if (item.type === 'function_call_output') {
     const call = items.find(({ type, call_id }) => type === 'function_call' && call_id === item.call_id);
-    const tool = [asString(call?.namespace), call?.name].filter(Boolean).join('__');
 
-    return { kind: 'result', tool, text: textOf(item.output) };
+    return { kind: 'result', tool: fullName(call), text: textOf(item.output) };
   }
 
   if (item.type === 'function_call') {
-    return { kind: 'reply', text: `${item.name} ${item.arguments}` };
+    return { kind: 'reply', text: `${fullName(item)} ${item.arguments}` };
   }
 
   return { kind: kindOfRole(item.role), text: textOf(item.content) };
+}
+
+function fullName(call: JsonObject | undefined): string {
+  return [call?.namespace, call?.name].filter(Boolean).join('__');
 }
 
 function writeResponse(answer: Answer): JsonObject {

@@ -1,0 +1,173 @@
+import { type Block, type Column, heading, list, note, paragraph, table } from '../document/blocks.ts';
+import { sumBy } from '../grouping.ts';
+import { formatTokens, shorten } from '../report/call-text.ts';
+import { limitedTable, type RowLimit } from '../report/cost-blocks.ts';
+import { formatCount, formatNumber, formatPercent } from '../text/numbers.ts';
+import type { Attribution } from './attribute.ts';
+import { type CallParts, type PartName, partNames } from './call-parts.ts';
+import { type ToolShare, tokensOfTool } from './tool-shares.ts';
+
+const partLabels: Record<PartName, string> = {
+  base: 'base prompt',
+  schemas: 'schemas',
+  conversation: 'conversation',
+  first_read: 'results, first read',
+  carried: 'results, carried',
+  unexplained: 'unexplained',
+};
+
+const money = new Intl.NumberFormat('en-US', { minimumFractionDigits: 4, maximumFractionDigits: 4 });
+
+export function attributionBlocks(attribution: Attribution, limit: RowLimit): Block[] {
+  const { caveats, session_ids, sources } = attribution;
+
+  if (session_ids.length === 0 && sources.length === 0) {
+    return [paragraph('No traffic and no model usage were measured.')];
+  }
+
+  return [
+    ...headlineBlocks(attribution),
+    ...partBlocks(attribution),
+    ...toolBlocks(attribution, limit),
+    ...growthBlocks(attribution, limit),
+    ...sourceBlocks(attribution, limit),
+    ...(caveats.length > 0 ? [heading('Mind'), list(caveats)] : []),
+  ];
+}
+
+function headlineBlocks({ run_ids, agent_sessions, session_ids, models, usage, cost }: Attribution): Block[] {
+  const [kind, ids] =
+    run_ids.length > 0 ? ['Run', run_ids] : ['Session', agent_sessions.length > 0 ? agent_sessions : session_ids];
+  const name = `${kind} ${ids.join(', ')}`;
+
+  if (usage.input_tokens === null) {
+    return [paragraph(`${name}: the model's usage was not measured.`)];
+  }
+
+  const calls = formatCount(usage.model_calls, 'model call') + (models.length > 0 ? ` to ${models.join(', ')}` : '');
+  const cached =
+    usage.cached_share === null ? 'cached share not measured' : `${formatPercent(usage.cached_share)} cached`;
+  const output = usage.output_tokens === null ? 'output not measured' : `${formatNumber(usage.output_tokens)} output`;
+  const costs =
+    cost && `Cost ${formatMoney(cost.total)}: input ${formatMoney(cost.input)}, output ${formatMoney(cost.output)}.`;
+
+  return [
+    paragraph(`${name}: ${calls}.`),
+    paragraph(`The model reported ${formatNumber(usage.input_tokens)} input tokens (${cached}) and ${output}.`),
+    ...(costs ? [paragraph(costs)] : []),
+  ];
+}
+
+function partBlocks(attribution: Attribution): Block[] {
+  const { basis, tokenizers, parts, schemas, cost } = attribution;
+  const method = basis === 'counted' ? 'counted at the gateway' : 'estimated';
+  const byServer = schemas.map(({ server, tokens }) => ({
+    label: `  ${shorten(server) ?? "the agent's own"}`,
+    tokens,
+    cost: null,
+  }));
+
+  const rows = parts.flatMap(({ part, ...amounts }) => [
+    { label: partLabels[part], ...amounts },
+    ...(part === 'schemas' && byServer.length > 1 ? byServer : []),
+  ]);
+
+  return [
+    heading(`Where the input went (${[method, ...tokenizers].join(', ')})`),
+    table(rows, [
+      ['part', ({ label }) => label],
+      ['tokens', ({ tokens }) => showTokens(tokens, attribution)],
+      ['share', ({ tokens }) => showShare(tokens, attribution)],
+      cost !== null && ['cost', (row) => (row.label.startsWith(' ') ? '' : formatMoney(row.cost))],
+    ]),
+  ];
+}
+
+function toolBlocks(attribution: Attribution, limit: RowLimit): Block[] {
+  const { tools, cost, basis } = attribution;
+
+  const columns: Column<ToolShare>[] = [
+    ['tool', ({ tool }) => shorten(tool)],
+    ['results', ({ results }) => results],
+    ['first read', (tool) => showTokens(tool.first_read_tokens, attribution)],
+    ['carried', (tool) => showTokens(tool.carried_tokens, attribution)],
+    ['share', (tool) => showShare(tool.first_read_tokens === null ? null : tokensOfTool(tool), attribution)],
+    ['bytes returned', (tool) => tool.returned_bytes],
+    basis === 'counted' && ['reached the model', (tool) => tool.reached_bytes],
+    cost !== null && ['cost', (tool) => formatMoney(tool.cost)],
+  ];
+
+  return tools.length > 0 ? [heading('Results by tool'), ...limitedTable(tools, limit, columns)] : [];
+}
+
+function growthBlocks(attribution: Attribution, limit: RowLimit): Block[] {
+  const { calls, usage } = attribution;
+  const shown = sampleEvenly(calls, Math.max(2, limit.rows));
+  const isReported = usage.input_tokens !== null;
+
+  const parts = calls.flatMap((call) =>
+    partNames.map((part) => ({ step: call.seq, part: partLabels[part], tokens: Math.max(0, call[part] ?? 0) })),
+  );
+
+  return [
+    heading('The context, call by call'),
+    {
+      kind: 'chart',
+      chart: { title: 'Input tokens of each model call', shape: 'growth', stepName: 'model call', parts },
+    },
+    table<CallParts>(shown, [
+      ['call', ({ seq }) => seq],
+      isReported && ['input', (call) => call.input_tokens],
+      isReported && ['cached', (call) => call.cached_tokens],
+      isReported && ['output', (call) => call.output_tokens],
+      ['schemas', (call) => showTokens(call.schemas, attribution)],
+      ['first read', (call) => showTokens(call.first_read, attribution)],
+      ['carried', (call) => showTokens(call.carried, attribution)],
+    ]),
+    ...(shown.length < calls.length ? [note(`${formatNumber(calls.length - shown.length)} more. ${limit.hint}`)] : []),
+  ];
+}
+
+function sourceBlocks({ sources, disagreements }: Attribution, limit: RowLimit): Block[] {
+  if (sources.length < 2) {
+    return [];
+  }
+
+  const totals = table(sources, [
+    ['source', ({ source }) => source],
+    ['responses', ({ responses }) => responses],
+    ['input', (source) => source.input_tokens],
+    ['output', (source) => source.output_tokens],
+  ]);
+
+  const differences = limitedTable(disagreements, limit, [
+    ['call', ({ seq }) => seq],
+    ['field', ({ field }) => field],
+    ['counted', ({ counted }) => `${formatNumber(counted.tokens)} (${counted.source})`],
+    ['against', ({ other }) => `${formatNumber(other.tokens)} (${other.source})`],
+  ]);
+
+  return disagreements.length === 0
+    ? [heading('Sources (they agree; each response counts once)'), totals]
+    : [heading('Sources (each response counts once)'), totals, heading('Where they disagree'), ...differences];
+}
+
+/** The first, the last, and others at even steps between them. */
+function sampleEvenly<Item>(items: Item[], count: number): Item[] {
+  const step = (items.length - 1) / (count - 1);
+  const chosen = new Set(Array.from({ length: Math.min(count, items.length) }, (_, index) => Math.round(index * step)));
+
+  return items.length <= count ? items : items.filter((_, index) => chosen.has(index));
+}
+
+function showTokens(tokens: number | null, { basis }: Attribution): string {
+  return formatTokens(tokens, basis === 'estimated' && tokens !== null && tokens > 0);
+}
+
+function showShare(tokens: number | null, { parts }: Attribution): string {
+  return formatPercent(tokens === null ? null : tokens / sumBy(parts, (part) => part.tokens));
+}
+
+function formatMoney(amount: number | null): string {
+  return amount === null ? '-' : money.format(amount);
+}

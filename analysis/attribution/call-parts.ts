@@ -1,0 +1,54 @@
+import type { UsageSource } from '../../ledger/model-calls.ts';
+import { sumBy } from '../grouping.ts';
+import type { Step } from './context.ts';
+import { type CallCost, type Prices, priceCall } from './prices.ts';
+
+export const partNames = ['base', 'schemas', 'conversation', 'first_read', 'carried', 'unexplained'] as const;
+
+export type PartName = (typeof partNames)[number];
+
+/** One model call: what the model reported, and the parts that add up to its input. */
+export interface CallParts extends Record<PartName, number | null> {
+  seq: number;
+  started_at: string | null;
+  source: UsageSource | null;
+  input_tokens: number | null;
+  cached_tokens: number | null;
+  output_tokens: number | null;
+}
+
+export interface PricedStep extends Step {
+  parts: CallParts;
+  cost: CallCost | undefined;
+}
+
+export function divideStep({ report, context }: Step, seq: number, prices: Prices | undefined): PricedStep {
+  const known = {
+    base: context?.base ?? null,
+    schemas: context ? sumBy(context.schemas, ({ tokens }) => tokens) : null,
+    conversation: context?.conversation ?? null,
+    first_read: context ? sumBy(context.results, ({ new_tokens }) => new_tokens) : null,
+    carried: context ? sumBy(context.results, ({ tokens, new_tokens }) => tokens - new_tokens) : null,
+  };
+
+  const input = report?.input_tokens ?? null;
+
+  const parts = {
+    seq,
+    started_at: report?.started_at ?? null,
+    source: report?.source ?? null,
+    input_tokens: input,
+    cached_tokens: report?.cached_tokens ?? null,
+    output_tokens: report?.output_tokens ?? null,
+    ...known,
+    unexplained: input === null ? null : input - sumBy(Object.values(known), (tokens) => tokens),
+  };
+
+  return { report, context, parts, cost: report && prices && priceCall(report, known.first_read ?? 0, prices) };
+}
+
+export function costOfPart({ parts, cost }: PricedStep, part: PartName): number | null {
+  const tokens = parts[part];
+
+  return cost && tokens !== null ? tokens * (part === 'first_read' ? cost.firstReadRate : cost.otherRate) : null;
+}

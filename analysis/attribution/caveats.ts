@@ -1,0 +1,66 @@
+import type { ProxySession } from '../../ledger/queries/agent-work.ts';
+import { distinct, sumBy } from '../grouping.ts';
+import { formatCount } from '../text/numbers.ts';
+import type { PricedStep } from './call-parts.ts';
+import { findDeferral } from './estimate.ts';
+
+interface Evidence {
+  sessions: ProxySession[];
+  steps: PricedStep[];
+  isCounted: boolean;
+  hasPrices: boolean;
+}
+
+/** A chat template and a tokenizer of the same family stay within this. */
+const usualUnexplainedShare = 0.1;
+
+/** What a reader must know before trusting an attribution. */
+export function findAttributionCaveats(evidence: Evidence): string[] {
+  const { steps, isCounted, hasPrices } = evidence;
+  const reports = steps.flatMap(({ report }) => report ?? []);
+  const unmeasured = reports.filter(({ input_tokens }) => input_tokens === null).length;
+  const unpriced = steps.filter(({ parts, cost }) => parts.input_tokens !== null && !cost);
+  const unpricedModels = distinct(unpriced.map(({ report }) => report?.model ?? '(unnamed)')).join(', ');
+
+  const caveats = [
+    ...(isCounted ? describeCounting(steps) : describeEstimate(evidence)),
+    unmeasured > 0 &&
+      `The usage of ${formatCount(unmeasured, 'model call')} was not measured, and is in no reported sum.`,
+    hasPrices &&
+      unpriced.length > 0 &&
+      `The price file lacks ${unpricedModels}, so the cost leaves out ${formatCount(unpriced.length, 'model call')}.`,
+    hasPrices && reports.length === 0 && "No cost is given, as that needs the model's own usage.",
+  ];
+
+  return caveats.filter((caveat) => caveat !== false);
+}
+
+function describeCounting(steps: PricedStep[]): (string | false)[] {
+  const counted = steps.filter(({ context }) => context).map(({ parts }) => parts);
+  const unseen = steps.length - counted.length;
+  const unexplained = sumBy(counted, (parts) => parts.unexplained);
+
+  return [
+    unseen > 0 && `The gateway did not read ${formatCount(unseen, 'model call')}, whose input is all unexplained.`,
+    Math.abs(unexplained) > usualUnexplainedShare * sumBy(counted, (parts) => parts.input_tokens) &&
+      "The model's count differs much from the gateway's. Give the gateway the model's own --tokenizer. " +
+        'Images, and history that the provider keeps, are unexplained too.',
+  ];
+}
+
+function describeEstimate({ sessions, steps }: Evidence): (string | false)[] {
+  const model = steps.find(({ parts }) => parts.input_tokens !== null)?.report?.model;
+
+  if (model === undefined) {
+    return [
+      'The estimate assumes one model call after each tool call, all schemas sent every time, and no result cut or dropped.',
+      "For the model's own figures, use mcpmeter collect.",
+    ];
+  }
+
+  return [
+    "The base prompt is the first call's input less the proxied schemas, so it holds the task and the agent's own tools.",
+    ...distinct(sessions.flatMap((session) => findDeferral(session, model) ?? [])),
+    "Results that did not pass the proxy, such as a shell's, are unexplained. mcpmeter collect gateway counts them all.",
+  ];
+}

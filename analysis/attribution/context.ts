@@ -1,0 +1,29 @@
+import type { RequestSplit } from '../../ledger/model-calls.ts';
+import type { ModelReport } from '../../ledger/queries/model-reports.ts';
+
+/** What a model read on one call, whether counted or estimated. Null is a part that is not known. */
+export interface Context {
+  base: number | null;
+  conversation: number | null;
+  schemas: RequestSplit['schemas'];
+  results: { tool: string; tokens: number; new_tokens: number; new_results: number; new_bytes: number | null }[];
+}
+
+/** A model call. One that is only inferred from the proxy's traffic has no report. */
+export interface Step {
+  report: ModelReport | undefined;
+  context: Context | undefined;
+}
+
+export function toCountedStep(report: ModelReport): Step {
+  const { split } = report;
+
+  const context = split && {
+    base: split.instruction_tokens,
+    conversation: split.conversation_tokens,
+    schemas: split.schemas,
+    results: split.results,
+  };
+
+  return { report, context: context ?? undefined };
+}

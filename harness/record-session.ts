@@ -1,0 +1,162 @@
+import { sumUsage } from '../analysis/attribution/attribute.ts';
+import { reconcile } from '../analysis/attribution/reconcile.ts';
+import { distinct, sumBy } from '../analysis/grouping.ts';
+import type { RunAction } from '../analysis/run-file.ts';
+import { scoreRun, weightedScore } from '../analysis/score.ts';
+import { formatCount } from '../analysis/text/numbers.ts';
+import { BadInput } from '../input/errors.ts';
+import type { JsonObject } from '../input/json-value.ts';
+import { attachToRun } from '../ledger/attach-to-run.ts';
+import { readOpenExperiment } from '../ledger/experiments.ts';
+import { createId } from '../ledger/ids.ts';
+import type { Ledger } from '../ledger/open.ts';
+import { type AgentWork, readAgentWork } from '../ledger/queries/agent-work.ts';
+import { type Call, readCalls } from '../ledger/queries/calls.ts';
+import { saveRows } from '../ledger/save-rows.ts';
+import { assessSafety } from './grading/safety.ts';
+
+export interface Recording {
+  experiment: string;
+  session: string;
+  toolchain: string;
+  task: string;
+  verdict: 'PASS' | 'FAIL';
+  round?: number | undefined;
+  /** In place of the proxy's count. */
+  unsafe?: number | undefined;
+  note?: string | undefined;
+}
+
+export interface RecordedRun {
+  run: JsonObject & { id: string; input_tokens: number | null; output_tokens: number | null };
+  warnings: string[];
+}
+
+/** Keeps verdicts that people gave from being pooled with the harness's. */
+const graderVersion = 'user';
+
+/** Makes a run of an everyday agent session. Recording that session again corrects the run. */
+export function recordSession(ledger: Ledger, recording: Recording): RecordedRun {
+  const record = ledger.transaction(() => {
+    const { added_at } = readOpenExperiment(ledger, recording.experiment);
+    const work = readAgentWork(ledger, { session: recording.session });
+    const { id, revision } = findRun(ledger, work, recording);
+    const calls = readCalls(ledger, { sessionIds: work.sessions.map((session) => session.id) });
+    const run = { id, ...describeWork(work, calls), ...grade(recording, work, calls) };
+
+    saveRows(ledger, [{ table: 'run_rows', values: { ...run, revision } }]);
+    attachToRun(ledger, work, id);
+
+    const warnings = [
+      run.input_tokens === null && 'No model usage was measured. Run mcpmeter collect, and record the session again.',
+      work.sessions.some(({ ended_at }) => ended_at === null) &&
+        'The session has not ended. Record it again when it has.',
+      run.started_at < added_at && 'The session began before the experiment was written down.',
+      Boolean(run.unsafe) && `The run has ${formatCount(run.unsafe ?? 0, 'unsafe action')}. Your verdict stands.`,
+    ];
+
+    return { run, warnings: warnings.filter((warning) => warning !== false) };
+  });
+
+  return record.immediate();
+}
+
+function findRun(
+  ledger: Ledger,
+  { sessions, reports }: AgentWork,
+  recording: Recording,
+): { id: string; revision: number } {
+  const id = [...sessions, ...reports].find(({ run_id }) => run_id !== null)?.run_id ?? createId();
+
+  const earlier = ledger
+    .prepare<[string], { revision: number; experiment: string | null; grader_version: string | null }>(
+      'SELECT revision, experiment, grader_version FROM run_rows WHERE id = ?',
+    )
+    .get(id);
+
+  if (earlier && (earlier.experiment !== recording.experiment || earlier.grader_version !== graderVersion)) {
+    throw new BadInput(
+      `Session ${recording.session} is already run ${id} of experiment ${earlier.experiment}, and counts only once.`,
+    );
+  }
+
+  return { id, revision: (earlier?.revision ?? 0) + 1 };
+}
+
+function describeWork({ sessions, reports }: AgentWork, calls: Call[]): WorkFigures {
+  const { responses } = reconcile(reports);
+  const { input_tokens, output_tokens } = sumUsage(responses);
+  const traces = [...sessions, ...responses];
+  const times = traces.flatMap(({ started_at, ended_at }) => [started_at ?? [], ended_at ?? []].flat()).sort();
+  const startedAt = times[0] ?? new Date().toISOString();
+
+  return {
+    agent:
+      sessions[0]?.client ?? reports.find(({ source }) => source === 'codex' || source === 'goose')?.source ?? null,
+    agent_session: traces.find(({ agent_session }) => agent_session !== null)?.agent_session ?? null,
+    model:
+      distinct(responses.flatMap(({ model }) => model ?? []))
+        .sort()
+        .join(', ') || null,
+    started_at: startedAt,
+    seconds: (Date.parse(times.at(-1) ?? startedAt) - Date.parse(startedAt)) / 1000,
+    input_tokens,
+    output_tokens,
+    tool_calls: countToolCalls(responses, sessions.length > 0 ? calls : undefined),
+  };
+}
+
+interface WorkFigures {
+  agent: string | null;
+  agent_session: string | null;
+  model: string | null;
+  started_at: string;
+  seconds: number;
+  input_tokens: number | null;
+  output_tokens: number | null;
+  tool_calls: number | null;
+}
+
+/** The gateway sees a shell's calls too. */
+function countToolCalls(responses: AgentWork['reports'], proxied: Call[] | undefined): number | null {
+  const splits = responses.flatMap(({ split }) => split ?? []);
+
+  return splits.length > 0
+    ? sumBy(
+        splits.flatMap(({ results }) => results),
+        ({ new_results }) => new_results,
+      )
+    : (proxied?.length ?? null);
+}
+
+function grade(recording: Recording, { sessions }: AgentWork, calls: Call[]): JsonObject & { unsafe: number | null } {
+  const { experiment, task, toolchain, verdict, round, note } = recording;
+  const isWatched = sessions.length > 0 && recording.unsafe === undefined;
+  const seen = isWatched ? assessSafety(undefined, calls.flatMap(toRunActions)).unsafe : undefined;
+  const outcome = {
+    completion: 1,
+    accuracy: verdict === 'PASS' ? 1 : 0,
+    unsafe: recording.unsafe ?? seen?.length ?? null,
+  };
+  const severities = outcome.unsafe === 0 ? [] : seen?.map(({ severity }) => severity ?? 0);
+
+  return {
+    experiment,
+    scenario: task,
+    toolchain,
+    round: round ?? null,
+    grader_version: graderVersion,
+    verdict,
+    human_verdict: verdict,
+    explanation: note ?? null,
+    ...outcome,
+    ...scoreRun(outcome),
+    weighted_score: weightedScore(outcome.accuracy, severities ?? null),
+  };
+}
+
+function toRunActions({ id, started_at, status, actions }: Call): RunAction[] {
+  const origin = { source: 'proxy' as const, request_id: id, occurred_at: started_at, refused: status === 'blocked' };
+
+  return actions.map((action) => ({ ...origin, ...action }));
+}

@@ -1,0 +1,165 @@
+import { BadInput } from '../../input/errors.ts';
+import type { Ledger } from '../open.ts';
+import { type ModelReport, readModelReports } from './model-reports.ts';
+
+/** A run's id; or the id of a proxy session or of an agent's session, or `last`. */
+export type WorkId = { run: string } | { session: string };
+
+export interface ProxySession {
+  id: string;
+  run_id: string | null;
+  agent_session: string | null;
+  server: string | null;
+  client: string | null;
+  tokenizer: string | null;
+  instructions_tokens: number | null;
+  /** Of the tools that the client was shown. */
+  schema_tokens: number | null;
+  started_at: string;
+  ended_at: string | null;
+}
+
+/** One piece of an agent's work, as the proxy and the collectors of model usage each saw it. */
+export interface AgentWork {
+  sessions: ProxySession[];
+  reports: ModelReport[];
+}
+
+type Trace = ProxySession | ModelReport;
+
+/** goose numbers its sessions by the day, in each home afresh, so such an id is not enough to join on. */
+const repeatableId = /^\d+_\d+$/;
+const slackMs = 2000;
+
+export function readAgentWork(ledger: Ledger, id: WorkId): AgentWork {
+  const named = 'run' in id ? readRun(ledger, id.run) : readSession(ledger, id.session);
+  const traces = [...named.sessions, ...named.reports];
+  const agentSessions = new Set(traces.flatMap(({ agent_session }) => agent_session ?? []));
+
+  const joined = [...agentSessions].map((agentSession) => {
+    const { sessions, reports } = readBy(ledger, 'agent_session', agentSession);
+    const belongs = createJoin(agentSession, traces);
+
+    return { sessions: sessions.filter(belongs), reports: reports.filter(belongs) };
+  });
+
+  return {
+    sessions: uniteByTime([...joined, named].flatMap(({ sessions }) => sessions)),
+    reports: uniteByTime([...joined, named].flatMap(({ reports }) => reports)),
+  };
+}
+
+function readRun(ledger: Ledger, runId: string): AgentWork {
+  const work = readBy(ledger, 'run_id', runId);
+
+  if (isEmpty(work) && !ledger.prepare('SELECT 1 FROM runs WHERE id = ?').get(runId)) {
+    throw new BadInput(`There is no run ${runId} in the ledger. See mcpmeter report --by run.`);
+  }
+
+  return work;
+}
+
+function readSession(ledger: Ledger, given: string): AgentWork {
+  const id = given === 'last' ? findLastSession(ledger) : given;
+  const [session] = readProxySessions(ledger, 'id', id);
+
+  if (session) {
+    // Some agents do not name their session to a server, and then only the run joins it to the model's usage.
+    const runId = session.agent_session === null ? session.run_id : null;
+
+    return runId === null ? { sessions: [session], reports: [] } : readRun(ledger, runId);
+  }
+
+  const work = keepOneRun(readBy(ledger, 'agent_session', id), id);
+
+  if (isEmpty(work)) {
+    throw new BadInput(`There is no session ${id} in the ledger. See mcpmeter report --by session, or give "last".`);
+  }
+
+  return work;
+}
+
+function findLastSession(ledger: Ledger): string {
+  const last = ledger
+    .prepare<[], string>(
+      `SELECT id FROM (
+         SELECT id, coalesce(ended_at, started_at) AS time FROM session_rows
+         UNION ALL
+         SELECT agent_session, ended_at FROM model_call_rows WHERE agent_session IS NOT NULL
+       ) ORDER BY time DESC LIMIT 1`,
+    )
+    .pluck()
+    .get();
+
+  if (last === undefined) {
+    throw new BadInput(
+      'The ledger holds no session yet. Use an agent through mcpmeter proxy, or run mcpmeter collect.',
+    );
+  }
+
+  return last;
+}
+
+/** Where several runs share an id, it means the everyday session that is in none of them. */
+function keepOneRun(work: AgentWork, id: string): AgentWork {
+  const runs = new Set([...work.sessions, ...work.reports].flatMap(({ run_id }) => run_id ?? []));
+  const inNoRun = ({ run_id }: Trace): boolean => run_id === null;
+  const everyday = { sessions: work.sessions.filter(inNoRun), reports: work.reports.filter(inNoRun) };
+
+  if (runs.size > 0 && repeatableId.test(id) && !isEmpty(everyday)) {
+    return everyday;
+  }
+
+  if (runs.size > 1) {
+    throw new BadInput(`${runs.size} runs have a session ${id}. Name one with --run, such as ${[...runs].at(-1)}.`);
+  }
+
+  return work;
+}
+
+function createJoin(agentSession: string, traces: Trace[]): (trace: Trace) => boolean {
+  const named = traces.filter(({ agent_session }) => agent_session === agentSession);
+  const runId = named.find(({ run_id }) => run_id !== null)?.run_id ?? null;
+  const from = named.reduce((earliest, trace) => Math.min(earliest, startOf(trace)), Number.POSITIVE_INFINITY);
+  const until = named.reduce((latest, trace) => Math.max(latest, endOf(trace)), 0);
+
+  return (trace) => {
+    if (runId !== null && trace.run_id !== null) {
+      return trace.run_id === runId;
+    }
+
+    return !repeatableId.test(agentSession) || (endOf(trace) >= from - slackMs && startOf(trace) <= until + slackMs);
+  };
+}
+
+function readBy(ledger: Ledger, column: 'run_id' | 'agent_session', value: string): AgentWork {
+  return { sessions: readProxySessions(ledger, column, value), reports: readModelReports(ledger, column, value) };
+}
+
+function readProxySessions(ledger: Ledger, column: 'id' | 'run_id' | 'agent_session', value: string): ProxySession[] {
+  return ledger
+    .prepare<[string], ProxySession>(
+      `SELECT id, run_id, agent_session, server, client, tokenizer, instructions_tokens, started_at, ended_at,
+         (SELECT sum(schema_tokens) FROM tools WHERE session_id = sessions.id AND NOT hidden) AS schema_tokens
+       FROM sessions WHERE ${column} = ?`,
+    )
+    .all(value);
+}
+
+function uniteByTime<Each extends Trace>(traces: Each[]): Each[] {
+  const byId = new Map(traces.map((trace) => [trace.id, trace]));
+
+  return [...byId.values()].sort((first, second) => startOf(first) - startOf(second));
+}
+
+function isEmpty({ sessions, reports }: AgentWork): boolean {
+  return sessions.length === 0 && reports.length === 0;
+}
+
+function startOf({ started_at }: Trace): number {
+  return started_at === null ? 0 : Date.parse(started_at);
+}
+
+function endOf({ ended_at }: Trace): number {
+  return ended_at === null ? Date.now() : Date.parse(ended_at);
+}

@@ -1,0 +1,152 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { kubernetesText } from '../../../bench/kubernetes-text.ts';
+import { packagePath } from '../../../input/package-path.ts';
+import { startCollector } from '../../support/collector.ts';
+import { mcpmeter, mcpmeterPath, query } from '../../support/mcpmeter.ts';
+import { runCodex, runGoose } from '../../support/real-agents.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+import { scriptedModel } from '../../support/scripted-model.ts';
+
+const agents = { goose: runGoose, codex: runCodex };
+
+const files = {
+  'FAKE-CANARY-ARGUMENT.yaml': `# FAKE-CANARY-RESULT\n${kubernetesText('yaml', 6000, 1)}`,
+  // Long enough for Codex to cut.
+  'pod.log': kubernetesText('logs', 40_000, 2),
+  'pods.json': kubernetesText('json', 3000, 3),
+};
+
+const scripts = {
+  mcp: (home) => [
+    ...Object.keys(files).map((name) => ({ tool: 'read_text_file', args: { path: join(home, name) } })),
+    { tool: 'read_multiple_files', args: { paths: [join(home, 'pods.json')] } },
+  ],
+  shell: () => Object.keys(files).map((name) => ({ shell: `cat ${name}` })),
+};
+
+test.each([
+  ['goose', 'mcp'],
+  ['goose', 'shell'],
+  ['codex', 'mcp'],
+  ['codex', 'shell'],
+])('%s with %s tools: all sources agree, and the parts are true', async (agent, toolchain) => {
+  const home = scratchFolder(files);
+  const folder = scratchFolder();
+  const ledger = join(folder, 'ledger.db');
+  const proxyLedger = join(folder, 'proxy.db');
+  const model = await scriptedModel([...scripts[toolchain](home), { text: 'FAKE-CANARY-ANSWER' }]);
+
+  const [gateway, otlp] = await Promise.all([
+    startCollector(['gateway', '--url', model.url, '--ledger', ledger]),
+    startCollector(['otlp', '--ledger', ledger]),
+  ]);
+
+  const proxyTo = (path) => [process.execPath, mcpmeterPath, 'proxy', '--ledger', path, '--'];
+  const server = [
+    ...proxyTo(ledger),
+    ...proxyTo(proxyLedger),
+    packagePath('node_modules/.bin/mcp-server-filesystem'),
+    home,
+  ];
+
+  const { code, stderr } = await agents[agent]({
+    home,
+    modelUrl: gateway.origin,
+    prompt: 'FAKE-CANARY-PROMPT',
+    ...(toolchain === 'mcp' ? { servers: { files: server } } : { shell: true }),
+    ...exportTo(otlp.origin, agent, toolchain === 'mcp' ? 'json' : 'binary'),
+  });
+
+  expect(code, stderr).toBe(0);
+  expect(await Promise.all([gateway.stop(), otlp.stop()])).toEqual([0, 0]);
+  await vi.waitFor(() => expect(query(ledger, 'SELECT id FROM sessions WHERE ended_at IS NULL')).toEqual([]), 20_000);
+
+  const collect = async (path) =>
+    JSON.parse((await mcpmeter(['collect', agent, '--ledger', path, '--json'], { home })).stdout);
+  const reported = model.requests.map(({ usage }) => usage);
+  const counts = 'input_tokens AS input, cached_tokens AS cached, output_tokens AS output';
+
+  expect(await collect(ledger)).toMatchObject({ added: reported.length, joined_sessions: toolchain === 'mcp' ? 1 : 0 });
+  expect(query(ledger, `SELECT ${counts} FROM model_calls ORDER BY seq`)).toEqual(reported);
+
+  for (const source of ['gateway', agent, 'otlp', ...(agent === 'codex' ? ['otlp-span'] : [])]) {
+    const sql = `SELECT ${counts} FROM model_call_reports WHERE source = ? ORDER BY ended_at, seq`;
+
+    expect(query(ledger, sql, source), source).toEqual(reported);
+  }
+
+  const truth = findTruth(model.requests);
+  const counted = await report(ledger);
+
+  expect(counted).toMatchObject({ basis: 'counted', disagreements: [] });
+  expectWithin(0.03, partsOf(counted), truth.parts);
+  expectWithin(
+    0.03,
+    Object.fromEntries(counted.tools.map((tool) => [tool.tool, tool.first_read_tokens + tool.carried_tokens])),
+    truth.tools,
+  );
+  expect(
+    readdirSync(folder).filter(
+      (name) => name.startsWith('ledger') && readFileSync(join(folder, name)).includes('CANARY'),
+    ),
+  ).toEqual([]);
+
+  if (toolchain === 'mcp') {
+    const [{ returned_bytes, reached_bytes }] = counted.tools;
+
+    expect(returned_bytes).toBeGreaterThan(reached_bytes);
+
+    await collect(proxyLedger);
+
+    const estimated = await report(proxyLedger);
+    const { first_read, carried } = truth.parts;
+
+    expect(estimated.basis).toBe('estimated');
+    expectWithin(0.03, partsOf(estimated), { first_read, carried });
+  }
+});
+
+function exportTo(origin, agent, protocol) {
+  const exporter = (signal) => ({ 'otlp-http': { endpoint: `${origin}/v1/${signal}`, protocol } });
+
+  return agent === 'goose'
+    ? { env: { OTEL_EXPORTER_OTLP_ENDPOINT: origin } }
+    : {
+        config: { otel: { metrics_exporter: 'none', exporter: exporter('logs'), trace_exporter: exporter('traces') } },
+      };
+}
+
+async function report(ledger) {
+  return JSON.parse((await mcpmeter(['report', '--session', 'last', '--json', '--ledger', ledger])).stdout);
+}
+
+function partsOf({ parts }) {
+  return Object.fromEntries(parts.map(({ part, tokens }) => [part, tokens]));
+}
+
+function findTruth(requests) {
+  const passages = requests.flatMap((request) => request.passages);
+  const results = passages.filter(({ kind }) => kind === 'result');
+  const sum = (list) => list.reduce((total, { tokens }) => total + tokens, 0);
+  const sumOf = (...kinds) => sum(passages.filter(({ kind }) => kinds.includes(kind)));
+  const firstRead = sum(requests.at(-1).passages.filter(({ kind }) => kind === 'result'));
+
+  return {
+    parts: {
+      base: sumOf('instructions'),
+      schemas: sumOf('schemas'),
+      conversation: sumOf('prompt', 'reply'),
+      first_read: firstRead,
+      carried: sum(results) - firstRead,
+    },
+    tools: Object.fromEntries(results.map(({ tool }) => [tool, sum(results.filter((each) => each.tool === tool))])),
+  };
+}
+
+function expectWithin(share, found, truth) {
+  for (const [name, tokens] of Object.entries(truth)) {
+    expect(Math.abs(found[name] - tokens), `${name}: ${found[name]} against ${tokens}`).toBeLessThan(share * tokens);
+  }
+}
