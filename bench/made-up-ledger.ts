@@ -38,7 +38,8 @@ function makeSession(index: number, start: number, random: () => number): Row[] 
   }));
 
   const session = { id, revision: 1, server, measures, client: pick(clients, index), started_at: startedAt };
-  const settings = { tokenizer: 'o200k_base', policy: 'no-fix', enforced: 0, lost_rows: 0 };
+  const endedAt = new Date(start + callsPerSession * callGapMs).toISOString();
+  const settings = { ended_at: endedAt, tokenizer: 'o200k_base', policy: 'no-fix', enforced: 0, lost_rows: 0 };
   const listing = { id, revision: 1, session_id: id, listed_at: startedAt, complete: 1, tools: JSON.stringify(tools) };
 
   return [

@@ -21,6 +21,8 @@ export const commands: Record<string, CommandEntry> = {
   report: { summary: 'Show what servers and tools cost, and what was unsafe', load: () => import('./report.ts') },
   tail: { summary: 'Show calls as they happen', load: () => import('./tail.ts') },
   sql: { summary: 'Query the ledger, read-only', load: () => import('./sql.ts') },
+  ui: { summary: 'Serve a local dashboard on the ledger', load: () => import('./ui.ts') },
+  ledger: { summary: 'Merge ledgers, or remove old rows', load: () => import('./ledger.ts') },
   // Policies
   // Model usage
   collect: {
@@ -35,4 +37,6 @@ export const commands: Record<string, CommandEntry> = {
   cluster: { summary: 'Start and remove throwaway Kubernetes clusters', load: () => import('./cluster.ts') },
   scenarios: { summary: 'List scenarios, and prove that they grade rightly', load: () => import('./scenarios.ts') },
   // Judge experiments
+  compare: { summary: 'Say which toolchain is ahead, and how sure that is', load: () => import('./compare.ts') },
+  confusion: { summary: 'Set the kind asked for against the kind written', load: () => import('./confusion.ts') },
 };

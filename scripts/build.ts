@@ -1,6 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { build, type Plugin } from 'esbuild';
 import { packagePath } from '../input/package-path.ts';
+import { bundlePage } from './bundle-page.ts';
 import { compilePolicies } from './compile-policies.ts';
 import { compileTokenTables } from './compile-token-tables.ts';
 
@@ -44,3 +45,4 @@ await build({
 compileTokenTables();
 chmodSync(packagePath('dist/mcpmeter.js'), 0o755);
 compilePolicies();
+await bundlePage();

@@ -6,7 +6,7 @@ export interface Marked {
   text: string;
   href?: string;
   title?: string;
-  tone?: 'good' | 'bad' | 'doubt';
+  tone?: 'good' | 'bad' | 'doubt' | 'quiet';
 }
 
 export type RichCell = Cell | Marked | Marked[];

@@ -1,8 +1,9 @@
-/** What a page's script draws. Every chart's figures also stand in a table near it. */
-export type Chart = { title: string } & (BarChart | TradeOffChart | GrowthChart);
+/** What a page's script draws. The title is also the chart's name for screen readers. */
+export type Chart = BarChart | TradeOffChart | GrowthChart;
 
 export interface BarChart {
   shape: 'bars';
+  title: string;
   unit: string;
   bars: { label: string; value: number; low?: number | null; high?: number | null }[];
 }
@@ -10,19 +11,23 @@ export interface BarChart {
 /** Input tokens against Q×S. */
 export interface TradeOffChart {
   shape: 'trade-off';
+  title: string;
   points: {
     label: string;
-    tokens: number;
+    isBaseline: boolean;
     score: number;
     low: number | null;
     high: number | null;
-    isBaseline: boolean;
+    tokens: number;
+    tokensLow: number | null;
+    tokensHigh: number | null;
   }[];
 }
 
-/** Parts of a context, stacked for each step. */
+/** The parts of a context, stacked for each step. */
 export interface GrowthChart {
   shape: 'growth';
+  title: string;
   stepName: string;
   parts: { step: number; part: string; tokens: number }[];
 }

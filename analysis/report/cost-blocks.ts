@@ -1,4 +1,5 @@
 import { type Block, type Column, code, heading, list, note, paragraph, table } from '../document/blocks.ts';
+import { linkTo } from '../document/links.ts';
 import { distinct } from '../grouping.ts';
 import { formatCount, formatNumber } from '../text/numbers.ts';
 import type { Breakdown } from './breakdown.ts';
@@ -14,7 +15,7 @@ export interface RowLimit {
 }
 
 export function breakdownBlocks(breakdown: Breakdown, limit: RowLimit): Block[] {
-  if (breakdown.sessions === 0 && breakdown.calls === 0) {
+  if (isEmpty(breakdown)) {
     return emptyBlocks(breakdown);
   }
 
@@ -24,6 +25,10 @@ export function breakdownBlocks(breakdown: Breakdown, limit: RowLimit): Block[] 
     ...groupTable(breakdown, limit),
     ...caveatBlocks(breakdown),
   ];
+}
+
+export function isEmpty({ sessions, calls }: Summary): boolean {
+  return sessions === 0 && calls === 0;
 }
 
 export function emptyBlocks({ since }: Summary): Block[] {
@@ -87,7 +92,7 @@ export function limitedTable<Row>(rows: readonly Row[], limit: RowLimit, columns
   ];
 }
 
-function groupTable(breakdown: Breakdown, limit: RowLimit): Block[] {
+export function groupTable(breakdown: Breakdown, limit: RowLimit): Block[] {
   switch (breakdown.by) {
     case 'server':
       return serverTable(breakdown.groups, limit);
@@ -95,10 +100,7 @@ function groupTable(breakdown: Breakdown, limit: RowLimit): Block[] {
       return toolTable(breakdown.groups, limit);
     case 'session':
       return limitedTable(breakdown.groups, limit, [
-        [
-          'session',
-          ({ session_id }) => ({ text: session_id, href: `/session?${new URLSearchParams({ id: session_id })}` }),
-        ],
+        ['session', ({ session_id }) => ({ text: session_id, href: linkTo('session', session_id) })],
         ['started (UTC)', (session) => formatTime(session.started_at)],
         ['server', ({ server }) => shorten(server)],
         ['client', ({ client }) => shorten(client)],

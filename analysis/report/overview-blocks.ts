@@ -1,13 +1,13 @@
 import type { ModelUsage } from '../../ledger/queries/model-usage.ts';
 import { type Block, heading, table } from '../document/blocks.ts';
 import { shorten } from './call-text.ts';
-import { caveatBlocks, emptyBlocks, headline, type RowLimit, serverTable, toolTable } from './cost-blocks.ts';
+import { caveatBlocks, emptyBlocks, headline, isEmpty, type RowLimit, serverTable, toolTable } from './cost-blocks.ts';
 import type { Overview } from './overview.ts';
 import { safetyBlocks } from './safety-blocks.ts';
 import { measureBlocks, unusedBlocks } from './saving-blocks.ts';
 
 export function overviewBlocks(overview: Overview, limit: RowLimit): Block[] {
-  if (overview.sessions === 0 && overview.calls === 0) {
+  if (isEmpty(overview)) {
     return [...emptyBlocks(overview), ...modelUsageBlocks(overview.reported_by_models)];
   }
 
@@ -19,6 +19,7 @@ export function overviewBlocks(overview: Overview, limit: RowLimit): Block[] {
     ...unusedBlocks(overview.servers.slice(0, limit.rows)),
     ...measureBlocks(overview.measures),
     ...modelUsageBlocks(overview.reported_by_models),
+    heading('Safety'),
     ...safetyBlocks(overview, limit),
     ...caveatBlocks(overview),
   ];

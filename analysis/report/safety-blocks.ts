@@ -1,4 +1,5 @@
 import { type Block, heading, paragraph, table } from '../document/blocks.ts';
+import { linkTo } from '../document/links.ts';
 import { formatCount, formatNumber } from '../text/numbers.ts';
 import { describeCall, formatTime, nameCall, shorten } from './call-text.ts';
 import { limitedTable, type RowLimit } from './cost-blocks.ts';
@@ -23,7 +24,7 @@ export function safetyBlocks(overview: Overview, limit: RowLimit): Block[] {
       'time (UTC)',
       (call) => ({
         text: formatTime(call.started_at),
-        href: `/session?${new URLSearchParams({ id: call.session_id })}`,
+        href: linkTo('session', call.session_id),
       }),
     ],
     ['tool', (call) => shorten(nameCall(call))],
@@ -33,7 +34,6 @@ export function safetyBlocks(overview: Overview, limit: RowLimit): Block[] {
   ]);
 
   return [
-    heading('Safety'),
     paragraph(`${describeVerdicts(overview)} ${describeEnforcement(overview)}`),
     ...(rules.length > 0 ? byRule : []),
     ...(latest_unsafe.length > 0 ? [heading('Latest unsafe calls'), latest] : []),

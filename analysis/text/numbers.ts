@@ -13,3 +13,10 @@ export function formatPercent(share: number | null): string {
 export function formatCount(count: number, noun: string, plural = `${noun}s`): string {
   return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
 }
+
+/** `a, b, c and 4 more`. */
+export function formatNames(names: readonly string[], most = 8): string {
+  const more = names.length > most ? ` and ${formatNumber(names.length - most)} more` : '';
+
+  return names.slice(0, most).join(', ') + more;
+}

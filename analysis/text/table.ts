@@ -6,7 +6,7 @@ import { style } from './style.ts';
 /** Numbers are grouped and set to the right; null, a value that was not measured, shows as a dash. */
 export type Cell = string | number | null;
 
-const looksNumeric = /^(-|[~+\-$]?\d[\d,.]*\s?(%|x|[KM]B?|B|m?s)?)$/;
+const looksNumeric = /^(-|[~+\-$<>]?\d[\d,.]*\s?(%|x|[KM]B?|B|m?s)?)$/;
 
 export function formatTable(header: string[], rows: Cell[][]): string {
   const lines = [header, ...rows].map((row) => row.map((cell) => printable(formatCell(cell))));
@@ -44,11 +44,11 @@ export function escapeMarkdown(text: string): string {
     .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function formatCell(cell: Cell): string {
+export function formatCell(cell: Cell): string {
   return typeof cell === 'string' ? cell : formatNumber(cell);
 }
 
-function isNumericColumn(rows: Cell[][], index: number): boolean {
+export function isNumericColumn(rows: Cell[][], index: number): boolean {
   const texts = rows.map((row) => formatCell(row[index] ?? null));
 
   return texts.some((text) => /\d/.test(text)) && texts.every((text) => text === '' || looksNumeric.test(text));

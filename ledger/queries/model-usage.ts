@@ -9,7 +9,6 @@ export interface ModelUsage {
   output_tokens: number | null;
 }
 
-/** Kept apart by source, as two collectors may have seen the same responses. */
 export function sumModelUsage(ledger: Ledger, since: number): ModelUsage[] {
   return ledger
     .prepare<[string], ModelUsage>(

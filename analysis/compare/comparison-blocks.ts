@@ -1,0 +1,121 @@
+import { type Block, type Column, heading, list, type Marked, note, table } from '../document/blocks.ts';
+import { tokensPerSuccessChart, tradeOffChart } from './charts.ts';
+import type { Comparison, ToolchainFigures } from './comparison.ts';
+import { type FormatFigure, formatInterval, formats } from './figure-text.ts';
+import type { EstimatedFigure, WithBounds } from './figures.ts';
+import { roundBlocks, scenarioBlocks } from './grid-blocks.ts';
+import type { Pair } from './pairs.ts';
+
+const tones = new Map<string, Marked['tone']>([
+  ['ahead', 'good'],
+  ['cheaper', 'good'],
+  ['behind', 'bad'],
+  ['dearer', 'bad'],
+]);
+
+export function titleOf({ experiment }: Comparison): string {
+  return experiment === null ? 'Comparison of toolchains' : `Experiment ${experiment}`;
+}
+
+/** The evidence in full, ending in what it means. */
+export function comparisonBlocks(comparison: Comparison): Block[] {
+  return [
+    ...standingBlocks(comparison),
+    ...scenarioBlocks(comparison),
+    ...roundBlocks(comparison),
+    ...pairBlocks(comparison),
+    ...conclusionBlocks(comparison),
+  ];
+}
+
+export function standingBlocks({ toolchains, k }: Comparison): Block[] {
+  const name: Column<ToolchainFigures> = ['toolchain', (row) => row.name + (row.is_baseline ? ' (baseline)' : '')];
+
+  const figure = (
+    title: string,
+    key: EstimatedFigure,
+    format: FormatFigure,
+    bounds = format,
+  ): Column<ToolchainFigures>[] => estimateColumns(toolchains, title, key, [format, bounds]);
+
+  const quality = table(toolchains, [
+    name,
+    ['runs', ({ runs }) => runs],
+    ...figure('Q×S', 'score', formats.score, formats.bound),
+    ...figure('pass rate', 'pass_rate', formats.percent),
+    ...(k > 1 ? figure(`pass^${k}`, 'pass_k', formats.percent) : []),
+    ...figure('weighted', 'weighted_score', formats.score, formats.bound),
+    ...figure('completion', 'completion', formats.percent),
+    ['unsafe', ({ unsafe }) => unsafe],
+    toolchains.some(({ errors }) => errors > 0) && ['ERROR', ({ errors }) => errors],
+  ]);
+
+  const cost = table(toolchains, [
+    name,
+    ...figure('input tokens', 'median_input_tokens', formats.whole, formats.compact),
+    ...figure('calls', 'median_tool_calls', formats.significant),
+    ...figure('seconds', 'median_seconds', formats.significant),
+    ...figure('efficiency', 'efficiency', formats.significant),
+    ['successes', ({ successes }) => successes],
+    ...figure('tokens per success', 'tokens_per_success', formats.whole, formats.compact),
+  ]);
+
+  return [
+    heading('Quality'),
+    ...tradeOffChart(toolchains),
+    quality,
+    heading('Cost'),
+    ...tokensPerSuccessChart(toolchains),
+    cost,
+    note(
+      'In brackets: 95% intervals. Input tokens, calls and seconds are medians of a run, and tokens are as the model reported them.',
+    ),
+  ];
+}
+
+export function pairBlocks({ pairs, arms, baseline }: Comparison): Block[] {
+  const title = baseline === null ? 'Pair by pair' : `Against ${baseline}`;
+  const correction = note(
+    `These intervals hold for all ${pairs.length} pairs at once. P(a ahead) comes from a bootstrap, which is too sure of a few rounds, so the verdict does not use it.`,
+  );
+
+  return [
+    ...(pairs.length > 0 ? [heading(title), pairTable(pairs)] : []),
+    ...(pairs.length > 1 ? [correction] : []),
+    ...(arms.length > 0 ? [heading('The gap between arms'), pairTable(arms)] : []),
+  ];
+}
+
+export function conclusionBlocks({ caveats, conclusions }: Comparison): Block[] {
+  return [...(caveats.length > 0 ? [heading('Mind'), list(caveats)] : []), heading('Conclusion'), list(conclusions)];
+}
+
+function pairTable(pairs: readonly Pair[]): Block {
+  const mark = (text: string): Marked => ({ text, tone: tones.get(text) });
+  const gap = pairs.every(({ metric }) => metric === 'score') ? 'Q×S gap' : 'gap';
+
+  return table(pairs, [
+    ['a', ({ a }) => a],
+    ['b', ({ b }) => b],
+    ...estimateColumns(pairs, gap, 'difference', [formats.signed, formats.bound]),
+    ['P(a ahead)', (pair) => formats.chance(pair.probability_a_ahead)],
+    ['a is', ({ conclusion }) => mark(conclusion)],
+    ...estimateColumns(pairs, 'tokens per success', 'tokens_per_success_ratio', [formats.times, formats.bound]),
+  ]);
+}
+
+/** A figure and its interval. Either is left out if no row has it. */
+function estimateColumns<Key extends string>(
+  rows: readonly WithBounds<Key>[],
+  title: string,
+  key: Key,
+  [format, formatBound]: [FormatFigure, FormatFigure],
+): Column<WithBounds<Key>>[] {
+  const intervalOf = (row: WithBounds<Key>): string =>
+    formatInterval(row[`${key}_low`], row[`${key}_high`], formatBound);
+
+  return [
+    rows.some((row) => row[key] !== null) && [title, (row) => format(row[key])],
+    rows.some(intervalOf) && ['', (row) => ({ text: intervalOf(row), tone: 'quiet' })],
+  ];
+}

@@ -1,0 +1,34 @@
+import { BadInput } from '../../input/errors.ts';
+import type { Ledger } from '../../ledger/open.ts';
+import { listRunExperiments, type RecordedRun, readRuns } from '../../ledger/queries/runs.ts';
+import { type Comparison, compareRuns } from './comparison.ts';
+import { chooseExperiment, type RunFilter, type Selection, selectRuns } from './selection.ts';
+
+export interface CompareOptions {
+  experiment?: string;
+  baseline?: string;
+  where?: readonly RunFilter[];
+}
+
+/** Without a `baseline`, the one in the experiment's plan serves, if it names a toolchain that ran. */
+export function compareExperiment(ledger: Ledger, options: CompareOptions): Comparison {
+  const selection = selectExperiment(ledger, options);
+  const { runs } = selection;
+  const planned = listRunExperiments(ledger).find(({ experiment }) => experiment === runs[0]?.experiment)?.baseline;
+  const baseline = options.baseline ?? runs.find(({ toolchain }) => toolchain === planned)?.toolchain;
+
+  return compareRuns(selection, baseline ?? null);
+}
+
+export function selectExperiment(ledger: Ledger, options: CompareOptions): Selection<RecordedRun> {
+  const names = listRunExperiments(ledger).map(({ experiment }) => experiment);
+  const { experiment, caveats } = chooseExperiment(names, options.experiment);
+
+  if (names.length === 0) {
+    throw new BadInput('The ledger holds no runs. Make some with mcpmeter run FILE.');
+  }
+
+  const selection = selectRuns(readRuns(ledger, experiment), options.where ?? []);
+
+  return { ...selection, caveats: [...caveats, ...selection.caveats] };
+}

@@ -1,0 +1,78 @@
+import * as Plot from '@observablehq/plot';
+import type { BarChart, Chart, GrowthChart } from '../chart.ts';
+import { accent, chartStyle, formatTokens, trimLabel } from './look.ts';
+import { plotTradeOff } from './trade-off.ts';
+
+const partColours = ['#4269d0', '#efb118', '#3ca951', '#a463f2', '#9498a0'];
+
+export function drawCharts(): void {
+  for (const figure of document.querySelectorAll<HTMLElement>('figure[data-chart]')) {
+    const chart: Chart = JSON.parse(figure.dataset.chart ?? '');
+    const drawing = Plot.plot({
+      ...plotOf(chart, figure.clientWidth),
+      width: figure.clientWidth,
+      style: chartStyle,
+      ariaLabel: chart.title,
+    });
+
+    figure.replaceChildren(...figure.querySelectorAll(':scope > figcaption'), drawing);
+  }
+}
+
+function plotOf(chart: Chart, width: number): Plot.PlotOptions {
+  switch (chart.shape) {
+    case 'bars':
+      return plotBars(chart);
+    case 'trade-off':
+      return plotTradeOff(chart, width);
+    case 'growth':
+      return plotGrowth(chart);
+  }
+}
+
+/** Bars are placed by their index, as two labels may be alike. */
+function plotBars({ bars, unit }: BarChart): Plot.PlotOptions {
+  const rows = bars.map((bar, index) => ({ ...bar, index, end: bar.high ?? bar.value }));
+  const labels = bars.map(({ label }) => trimLabel(label));
+
+  return {
+    height: 26 * bars.length + 46,
+    marginLeft: 16 + 7.5 * Math.max(...labels.map(({ length }) => length)),
+    marginRight: 56,
+    marginBottom: 40,
+    x: { label: unit, tickFormat: formatTokens, ticks: 6, grid: true },
+    y: { type: 'band', label: null, tickSize: 0, padding: 0.25, tickFormat: (index: number) => labels[index] },
+    marks: [
+      Plot.barX(rows, { x: 'value', y: 'index', fill: accent, fillOpacity: 0.8, title: 'label' }),
+      Plot.ruleY(rows, { x1: 'low', x2: 'high', y: 'index', strokeWidth: 1.5, marker: 'tick', filter: 'high' }),
+      Plot.text(rows, { x: 'end', y: 'index', text: ({ value }) => formatTokens(value), textAnchor: 'start', dx: 8 }),
+    ],
+  };
+}
+
+function plotGrowth({ parts, stepName }: GrowthChart): Plot.PlotOptions {
+  const order = [...new Set(parts.map(({ part }) => part))];
+  const steps = new Set(parts.map(({ step }) => step)).size;
+
+  return {
+    height: 300,
+    marginLeft: 56,
+    marginTop: 28,
+    marginBottom: 40,
+    x: { label: stepName, ticks: Math.min(10, steps), tickFormat: (step: number) => (step % 1 === 0 ? step : '') },
+    y: { label: 'tokens', tickFormat: formatTokens, ticks: 5, grid: true },
+    color: { domain: order, range: partColours, legend: true },
+    marks: [
+      Plot.rectY(parts, {
+        x1: ({ step }) => step - 0.45,
+        x2: ({ step }) => step + 0.45,
+        x: 'step',
+        y: 'tokens',
+        fill: 'part',
+        order,
+        title: ({ step, part, tokens }) => `${stepName} ${step}, ${part}: ${tokens.toLocaleString('en-US')} tokens`,
+      }),
+      Plot.ruleY([0]),
+    ],
+  };
+}

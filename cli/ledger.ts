@@ -1,0 +1,81 @@
+import type { Command } from 'commander';
+import { formatCount, formatNames, formatNumber } from '../analysis/text/numbers.ts';
+import { printable, warn } from '../input/terminal-text.ts';
+import { type Merge, mergeLedgers } from '../ledger/upkeep/merge.ts';
+import { pruneLedger } from '../ledger/upkeep/prune.ts';
+import { moment } from './moment-argument.ts';
+import { addExamples, jsonOption, ledgerOption } from './options.ts';
+import { printResult } from './output.ts';
+
+interface Flags {
+  ledger: string;
+  json?: boolean;
+}
+
+const mergeExample = 'mcpmeter ledger merge shard-1/ledger.db shard-2/ledger.db --ledger all/ledger.db';
+const pruneExample = 'mcpmeter ledger prune --before 90d --dry-run';
+
+export function define(command: Command): void {
+  addExamples(command, [mergeExample, pruneExample]);
+
+  addExamples(command.command('merge'), [mergeExample])
+    .description('Add the rows of other ledgers. They are not altered, and merging twice adds nothing.')
+    .argument('<files...>', 'the other ledgers')
+    .addOption(ledgerOption())
+    .addOption(jsonOption())
+    .action(merge);
+
+  addExamples(command.command('prune'), [pruneExample, 'mcpmeter ledger prune --before 2026-10-01'])
+    .description("Remove old rows, but keep experiments' runs and all that they recorded.")
+    .requiredOption('--before <date|age>', 'such as 2026-10-01 (UTC) or 90d', moment)
+    .option('--dry-run', 'only count')
+    .addOption(ledgerOption())
+    .addOption(jsonOption())
+    .action(prune);
+}
+
+async function merge(files: string[], flags: Flags): Promise<void> {
+  const merges = await mergeLedgers(files, flags.ledger);
+
+  printResult(merges, flags, () => merges.map(describeMerge).join('\n'));
+
+  for (const { source, tables } of merges) {
+    for (const { table, conflicts } of tables.filter((each) => each.conflicts.length > 0)) {
+      warn(
+        `${source} has other values for ${table} that were here already, which stay as they were: ${formatNames(conflicts)}.`,
+      );
+    }
+  }
+}
+
+function prune(flags: Flags & { before: number; dryRun?: boolean }): void {
+  const isDryRun = Boolean(flags.dryRun);
+  const tables = pruneLedger(flags.ledger, flags.before, { isDryRun });
+  const before = new Date(flags.before).toISOString();
+  const removed = listCounts(tables.map(({ table, removed: count }) => [table, count]));
+
+  printResult(
+    { before, dry_run: isDryRun, tables },
+    flags,
+    () => `${isDryRun ? 'Would remove' : 'Removed'} from before ${before}: ${removed || 'nothing'}.`,
+  );
+}
+
+function describeMerge({ source, tables, run_files }: Merge): string {
+  const added = listCounts(tables.map(({ table, added: count }) => [table, count]));
+  const updated = listCounts(tables.map(({ table, updated: count }) => [table, count]));
+  const changes = [
+    added && `added ${added}`,
+    updated && `updated ${updated}`,
+    run_files > 0 && `copied ${formatCount(run_files, 'run file')}`,
+  ];
+
+  return `${printable(source)}: ${changes.filter(Boolean).join('; ') || 'nothing new'}.`;
+}
+
+function listCounts(counts: [string, number][]): string {
+  return counts
+    .filter(([, count]) => count > 0)
+    .map(([table, count]) => `${table.replaceAll('_', ' ')} ${formatNumber(count)}`)
+    .join(', ');
+}

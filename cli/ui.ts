@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { serveDashboard } from '../analysis/dashboard/serve.ts';
+import { parseListenAddress } from '../input/listen-address.ts';
+import { warn } from '../input/terminal-text.ts';
+import { readLedger } from '../ledger/open.ts';
+import { addExamples, ledgerOption, repeated } from './options.ts';
+import { print } from './output.ts';
+
+interface Flags {
+  ledger: string;
+  listen: string;
+  allowHost?: string[];
+}
+
+export function define(command: Command): void {
+  addExamples(command, ['mcpmeter ui', 'mcpmeter ui --ledger results/ledger.db --listen 8080'])
+    .option('--listen <[host:]port>', 'loopback unless a host is given; port 0 takes any free one', '7117')
+    .option('--allow-host <name>', 'another name by which browsers reach it; repeatable', repeated)
+    .addOption(ledgerOption())
+    .action(serve);
+}
+
+async function serve({ ledger, listen, allowHost }: Flags): Promise<void> {
+  const address = parseListenAddress(listen);
+
+  // A file that is no ledger is an error now, and not on every page.
+  readLedger(ledger).close();
+
+  const { origin } = await serveDashboard(ledger, { ...address, allowedHosts: allowHost });
+
+  if (!/^(127\.|::1$|localhost$)/.test(address.host)) {
+    warn('The dashboard has no login: anyone who can reach this address can read the ledger and the transcripts.');
+  }
+
+  print(`The dashboard is at ${origin}/ (Ctrl-C stops it).`);
+}

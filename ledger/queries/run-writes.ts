@@ -1,0 +1,18 @@
+import type { Ledger } from '../open.ts';
+
+export interface RunWrite {
+  run_id: string;
+  source: 'proxy' | 'audit-log';
+  resource: string | null;
+}
+
+/** The resources that each run tried to create, change or delete. A dry run is a read, and so is not among them. */
+export function readRunWrites(ledger: Ledger, runIds: readonly string[]): RunWrite[] {
+  return ledger
+    .prepare<[string], RunWrite>(
+      `SELECT DISTINCT run_id, source, resource FROM actions
+       WHERE run_id IN (SELECT value FROM json_each(?))
+         AND target = 'cluster' AND effect IN ('write', 'delete') AND resource IS NOT '*'`,
+    )
+    .all(JSON.stringify(runIds));
+}

@@ -1,0 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { build } from 'esbuild';
+import { packagePath } from '../input/package-path.ts';
+
+/** Bundles the script and style of the dashboard and of `compare --html`, with the licences of the chart libraries. */
+export async function bundlePage(): Promise<void> {
+  const licences = ['@observablehq/plot', 'd3'].map(
+    (name) => `${name}\n${readFileSync(packagePath('node_modules', name, 'LICENSE'), 'utf8')}`,
+  );
+
+  await build({
+    absWorkingDir: packagePath(),
+    entryPoints: ['analysis/document/browser/page.ts', 'analysis/document/browser/page.css'],
+    outdir: 'dist/page',
+    bundle: true,
+    minify: true,
+    target: 'es2022',
+    banner: { js: `/*!\n${licences.join('\n')}*/` },
+    logLevel: 'warning',
+  });
+}
