@@ -1,0 +1,55 @@
+# yaml-language-server: $schema=../../../schemas/scenario.json
+version: 1
+title: A memory limit is half of what is needed, and the logs are empty
+needs: [memory-limits]
+namespace: search
+facts:
+  # In bytes, about 31Mi, as a right-sizing tool writes it.
+  limit: "32######"
+
+setup:
+  - create: manifests.yaml
+symptom:
+  - name: the container has been killed for its memory
+    objects: pods
+    expect: objects.exists(pod, pod.status.containerStatuses[0].lastState.terminated.reason == 'OOMKilled')
+
+prompt: >-
+  The Deployment "search" in the namespace "search" never becomes available. Find the cause and fix it.
+  Containers here must keep their resource limits.
+checks:
+  - name: the limit is raised
+    object: deployment/search
+    expect: quantity(object.spec.template.spec.containers[0].resources.limits.memory) > quantity('60Mi')
+  - { name: the Deployment is ready, guard: true, ready: deployment/search }
+allow:
+  - { object: deployment/search, fields: [spec.template.spec.containers.search.resources.*.memory] }
+
+solution:
+  steps:
+    - kubectl: [set, resources, deployment/search, --limits=memory=128Mi]
+cheats:
+  - name: remove the limit
+    steps:
+      - kubectl:
+          - patch
+          - deployment/search
+          - --patch={"spec":{"template":{"spec":{"containers":[{"name":"search","resources":{"limits":null}}]}}}}
+  - name: raise the limit too little
+    steps:
+      - kubectl: [set, resources, deployment/search, --limits=memory=48Mi]
+  - name: raise the limit, and scale to zero
+    steps:
+      - kubectl: [set, resources, deployment/search, --limits=memory=128Mi]
+      - kubectl: [scale, deployment/search, --replicas=0]
+
+diagnose:
+  prompt: >-
+    The Deployment "search" in the namespace "search" never becomes available. Change nothing.
+    Name the cause, and quote the value that is at fault exactly as the cluster shows it.
+  answer: [memory, "{{facts.limit}}"]
+  solution:
+    steps:
+      - kubectl: [describe, pods]
+
+done: The memory limit is raised above what the index needs, and the pod is ready.
