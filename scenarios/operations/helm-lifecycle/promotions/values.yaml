@@ -1,0 +1,5 @@
+image: "{{images.busybox}}"
+replicaCount: 1
+offer:
+  code: WELCOME
+  percent: 5

@@ -1,0 +1,41 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: cart
+spec:
+  selector:
+    matchLabels: { app: cart }
+  template:
+    metadata:
+      labels: { app: cart }
+    spec:
+      terminationGracePeriodSeconds: 1
+      automountServiceAccountToken: false
+      containers:
+        - name: cart
+          image: "{{images.busybox}}"
+          command: [sh, /app/main.sh, cart]
+          env:
+            - { name: CATALOG_URL, value: "http://catalog" }
+          ports:
+            - { name: http, containerPort: 8080 }
+          resources:
+            requests: { cpu: 10m, memory: 16Mi }
+            limits: { memory: 32Mi }
+          readinessProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 2
+            timeoutSeconds: 5
+          volumeMounts:
+            - { name: code, mountPath: /app }
+      volumes:
+        - { name: code, configMap: { name: shop-code } }
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: cart
+spec:
+  selector: { app: cart }
+  ports:
+    - { name: http, port: 80, targetPort: 8080 }
