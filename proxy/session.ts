@@ -93,6 +93,19 @@ export class Session {
     }
   }
 
+  /** Where `settings.rewrites`, call before forwarding. Gives the same frame if there is nothing to trim. */
+  async rewrite(frame: Frame): Promise<Frame> {
+    try {
+      const { trimFrame } = await import('./trimming.ts');
+
+      return await trimFrame(frame, this.#parts);
+    } catch (error) {
+      warn(`An answer passes untrimmed: ${errorMessage(error)}`);
+
+      return frame;
+    }
+  }
+
   /** Ends an open call without an answer. `id` is its source text. */
   abandon(id: string, status: EndWithoutAnswer): void {
     this.#parts.exchanges.abandon(id, status);

@@ -4,6 +4,7 @@ import { type Outcome, readOutcome } from '../../protocol/answer.ts';
 import { measureResult, type ResultMeasure } from '../result.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { measureTool } from '../tool-list.ts';
+import type { TrimJob, TrimOutcome } from './trim-job.ts';
 
 /** What the metering thread can do with the text of one message. */
 export type Job =
@@ -11,7 +12,8 @@ export type Job =
   | { kind: 'result'; holder: ResultHolder }
   | { kind: 'tools' }
   | { kind: 'instructions' }
-  | { kind: 'redact'; redaction: Redaction };
+  | { kind: 'redact'; redaction: Redaction }
+  | TrimJob;
 
 /** Where a message keeps the `result`: an answer has it at the top, a finished task inside its own state. */
 export type ResultHolder = 'answer' | 'task-answer' | 'task-notification';
@@ -22,6 +24,7 @@ export interface JobResults {
   tools: ReturnType<typeof measureTool>[];
   instructions: number;
   redact: string;
+  trim: TrimOutcome;
 }
 
 export async function runJob(job: Job, text: string, tokenizer: Tokenizer): Promise<JobResults[Job['kind']]> {
@@ -38,6 +41,11 @@ export async function runJob(job: Job, text: string, tokenizer: Tokenizer): Prom
       const { redactBody } = await import('../../ledger/redact-body.ts');
 
       return redactBody(text, job.redaction);
+    }
+    case 'trim': {
+      const { runTrimJob } = await import('./trim-job.ts');
+
+      return runTrimJob(job, text, tokenizer);
     }
   }
 }

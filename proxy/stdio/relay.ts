@@ -8,6 +8,7 @@ import { Session } from '../session.ts';
 import type { StopSignal } from '../shutdown.ts';
 import { relayAnswers } from './answers.ts';
 import { relayRequests } from './requests.ts';
+import { trimAnswers } from './trimmed-answers.ts';
 
 export interface Upstream {
   server: ServerProcess;
@@ -24,7 +25,8 @@ export async function relayStdio({ server, command }: Upstream, runtime: Runtime
   const session = Session.open(runtime, { transport: 'stdio', upstream: redactCommand(command), fallbackName });
   const client = new LineOutput(process.stdout);
 
-  const answered = relayAnswers(server.stdout, client, session);
+  const answers = runtime.settings.rewrites ? trimAnswers(server.stdout, session) : server.stdout;
+  const answered = relayAnswers(answers, client, session);
   const inputEnded = relayRequests(process.stdin, { server: new LineOutput(server.stdin), client }, session);
 
   const graceEnded = inputEnded.then(() => {

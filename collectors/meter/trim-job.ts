@@ -1,0 +1,45 @@
+import { findModelView } from '../../clients/known-clients.ts';
+import type { RemovedTokens } from '../../policies/trim/result-trimming.ts';
+import { trimResult } from '../../policies/trim/trim-result.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
+
+export interface TrimJob {
+  kind: 'trim';
+  compact: boolean;
+  maxTokens: number | undefined;
+  /** As JSON text. */
+  outputSchema: string | undefined;
+  client: string | null;
+}
+
+export interface TrimOutcome {
+  /** Undefined where nothing changed. */
+  text: string | undefined;
+  /** From the form of the result that this client sends its model. */
+  removed: RemovedTokens;
+}
+
+const maxSchemas = 1000;
+
+/** A schema is compiled once for each object, so equal texts must give the same object. */
+const schemas = new Map<string, unknown>();
+
+export function runTrimJob(job: TrimJob, text: string, { count }: Tokenizer): TrimOutcome {
+  const { compact, maxTokens, client } = job;
+  const trimmed = trimResult(text, { compact, maxTokens, outputSchema: parseSchema(job.outputSchema), count });
+  const structured = findModelView(client)?.resultForm === 'structured' ? trimmed.removedFromStructured : undefined;
+
+  return { text: trimmed.text === text ? undefined : trimmed.text, removed: structured ?? trimmed.removedFromText };
+}
+
+function parseSchema(text: string | undefined): unknown {
+  if (schemas.size > maxSchemas) {
+    schemas.clear();
+  }
+
+  if (text !== undefined && !schemas.has(text)) {
+    schemas.set(text, JSON.parse(text));
+  }
+
+  return schemas.get(text ?? '');
+}

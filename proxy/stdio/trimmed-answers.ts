@@ -1,0 +1,47 @@
+import { Readable } from 'node:stream';
+import { warn } from '../../input/terminal-text.ts';
+import { joinFrame, maxHeldBytes, toFrame } from '../../protocol/frame.ts';
+import { HeldLines, splitEnding } from '../../protocol/held-lines.ts';
+import type { Session } from '../session.ts';
+
+/** The server's output, with each line held until it is whole and trimmed. A slow reader or trim holds the server back. */
+export function trimAnswers(source: Readable, session: Session): Readable {
+  return Readable.from(trimLines(source, session), { highWaterMark: 1 });
+}
+
+async function* trimLines(source: Readable, session: Session): AsyncGenerator<Buffer> {
+  const ready: { bytes: Buffer; isLine: boolean }[] = [];
+
+  const lines = new HeldLines(maxHeldBytes, {
+    onLine: (bytes) => ready.push({ bytes, isLine: true }),
+    onOversized(bytes, isFirst) {
+      if (isFirst) {
+        warn('An answer passes untrimmed, as it is larger than the limit of 128 MB.');
+      }
+
+      ready.push({ bytes, isLine: false });
+    },
+  });
+
+  async function* takeReady(): AsyncGenerator<Buffer> {
+    for (const { bytes, isLine } of ready.splice(0)) {
+      yield isLine ? await trimLine(bytes, session) : bytes;
+    }
+  }
+
+  for await (const chunk of source) {
+    lines.push(chunk);
+    yield* takeReady();
+  }
+
+  lines.end();
+  yield* takeReady();
+}
+
+async function trimLine(line: Buffer, session: Session): Promise<Buffer> {
+  const { content, ending } = splitEnding(line);
+  const frame = toFrame(content);
+  const trimmed = await session.rewrite(frame);
+
+  return trimmed === frame ? line : Buffer.concat([joinFrame(trimmed), ending]);
+}

@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { referenceCount } from '../support/reference-count.ts';
+import { startProxy, toolCall } from '../support/stdio-proxy.ts';
+
+const tool = (name, properties = {}) => ({ name, inputSchema: { type: 'object', properties } });
+const tools = [
+  tool('pods_list'),
+  tool('pods_delete'),
+  tool('call_kubectl', { command: { type: 'string' } }),
+  tool('helm_install', { values: { type: 'object', properties: {} } }),
+];
+
+const listNames = async (proxy) => (await proxy.request('tools/list')).result.tools.map(({ name }) => name);
+const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web', managedFields: [{ manager: 'kubectl' }] } };
+
+test('--read-only hides the tools that only write, and refuses all but reads', async () => {
+  const proxy = startProxy({ flags: ['--read-only'], server: { tools } });
+
+  expect(await listNames(proxy)).toEqual(['pods_list', 'call_kubectl']);
+
+  await proxy.call('call_kubectl', { command: 'kubectl get pods' });
+  await proxy.call('call_kubectl', { command: 'kubectl delete pod web' });
+  await proxy.call('pods_delete');
+  await proxy.call('frobnicate');
+  await proxy.end();
+
+  expect(proxy.received()).toHaveLength(2);
+  expect(proxy.toolCalls()).toMatchObject([
+    { status: 'ok' },
+    ...Array(3).fill({ status: 'blocked', rule: 'read-only' }),
+  ]);
+  expect(proxy.query('SELECT name, hidden_by FROM tools WHERE hidden AND schema_tokens > 0')).toEqual([
+    { name: 'pods_delete', hidden_by: 'read-only' },
+    { name: 'helm_install', hidden_by: 'read-only' },
+  ]);
+});
+
+test('--tools lists and allows only the tools that match', async () => {
+  const proxy = startProxy({ flags: ['--tools', 'pods_*,!*_delete'], server: { tools } });
+
+  expect(await listNames(proxy)).toEqual(['pods_list']);
+
+  await proxy.call('pods_list');
+  await proxy.call('pods_delete');
+  await proxy.end();
+
+  expect(proxy.toolCalls()).toMatchObject([{ status: 'ok' }, { status: 'blocked', rule: 'tools' }]);
+});
+
+test('a closed object passes as it is, unless --fix-schemas opens it', async () => {
+  const [plain, fixing] = [[], ['--fix-schemas']].map((flags) => startProxy({ flags, server: { tools } }));
+  const opened = tool('helm_install', { values: { type: 'object', properties: {}, additionalProperties: true } });
+
+  expect((await plain.request('tools/list')).result.tools).toEqual(tools);
+  expect((await fixing.request('tools/list')).result.tools).toEqual([...tools.slice(0, 3), opened]);
+
+  await fixing.end();
+  expect(fixing.query('SELECT name, schema_tokens FROM tools WHERE opened_objects > 0')).toEqual([
+    { name: 'helm_install', schema_tokens: referenceCount(JSON.stringify(opened)) },
+  ]);
+});
+
+test('--compact records what it removed, and what the client received', async () => {
+  const proxy = startProxy({ flags: ['--compact'] });
+  const text = JSON.stringify(pod, null, 2);
+  const raw = '{ "content": [{"type": "text", "text": "n\\u00e9"}], "uid": 1234567890123456789 }';
+  const compacted = (await proxy.call('pods_get', { text })).result.content[0].text;
+
+  proxy.send(toolCall(9, 'pods_log', { raw }));
+  expect(await proxy.nextLine()).toBe(`{"result":${raw},"jsonrpc":"2.0","id":9}`);
+  await proxy.end();
+
+  expect(compacted).toBe('{"apiVersion":"v1","kind":"Pod","metadata":{"name":"web"}}');
+  expect(proxy.toolCalls()).toMatchObject([
+    { result_tokens: referenceCount(compacted), trimmed_tokens: referenceCount(text) - referenceCount(compacted) },
+    { trimmed_tokens: 0, truncated_tokens: null },
+  ]);
+});
+
+test('--max-result-tokens cuts inside a batch and in the result of a task', async () => {
+  const proxy = startProxy({ flags: ['--max-result-tokens', '200'] });
+  const long = { text: 'a line of the log\n', repeat: 1000 };
+
+  proxy.send([toolCall(10, 'pods_log', long), toolCall(11, 'pods_list'), toolCall(12, 'pods_log', long)]);
+
+  const batch = JSON.parse(await proxy.nextLine());
+
+  await proxy.call('pods_log', { result: { task: { taskId: 'a' } } }, { task: {} });
+
+  const task = await proxy.request('tasks/result', { taskId: 'a', order: long });
+  const counts = [...batch, task].map(({ result }) => referenceCount(result.content[0].text));
+
+  await proxy.end();
+
+  expect(Math.max(...counts)).toBeLessThanOrEqual(200);
+  expect(proxy.toolCalls().map(({ result_tokens }) => result_tokens)).toEqual(counts);
+  expect(proxy.toolCalls().map((call) => call.result_tokens + call.trimmed_tokens)).toEqual([6000, 1, 6000, 6000]);
+});
