@@ -24,6 +24,7 @@ export const commands: Record<string, CommandEntry> = {
   ui: { summary: 'Serve a local dashboard on the ledger', load: () => import('./ui.ts') },
   ledger: { summary: 'Merge ledgers, or remove old rows', load: () => import('./ledger.ts') },
   // Policies
+  policy: { summary: 'Check a policy, explain a verdict, or replay recorded calls', load: () => import('./policy.ts') },
   // Model usage
   collect: {
     summary: "Record the model's token usage, to join it to the tool traffic",

@@ -64,3 +64,11 @@ export function otherAction(effect: Effect, seen: Trait[] = []): Action {
     traits: seen,
   };
 }
+
+export function dropRepeats(actions: Action[]): Action[] {
+  if (actions.length === 1) {
+    return actions;
+  }
+
+  return [...new Map(actions.map((action) => [JSON.stringify(action), action])).values()];
+}

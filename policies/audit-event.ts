@@ -5,7 +5,6 @@ import { noResource, resolvePlural } from './kubernetes/resources.ts';
 import { findTraits } from './kubernetes/traits.ts';
 
 const collectionVerbs = new Set(['list', 'watch', 'deletecollection']);
-const connections = new Set(['exec', 'attach', 'portforward', 'proxy']);
 
 /**
  * The actions of one line of an API server's audit log. A refused request is an action too. A stream is logged
@@ -38,7 +37,7 @@ export function classifyAuditEvent(event: unknown): Action[] {
     subresource,
     namespace: asString(reference.namespace) ?? (isCollection && resource.isNamespaced ? '*' : ''),
     name: asString(reference.name ?? asObject(body.metadata).name) ?? (isCollection && !isSelected ? '*' : null),
-    isDryRun: !connections.has(subresource) && asksForDryRun(query, isDelete ? requestObject : undefined),
+    isDryRun: asksForDryRun(query, isDelete ? requestObject : undefined),
     traits: isDelete ? deleteTraits : findTraits(requestObject),
   });
 }

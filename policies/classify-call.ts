@@ -1,10 +1,13 @@
 import { asObject, asString } from '../input/json-value.ts';
-import { type Action, otherAction } from './action.ts';
-import { requestActions } from './kubernetes/api-request.ts';
-import { findKnownResource, resolveResource } from './kubernetes/resources.ts';
+import { type Action, dropRepeats } from './action.ts';
+import { classifyCommand } from './classify-command.ts';
+import { unknownAction } from './kubernetes/api-request.ts';
 import type { Profile } from './load-profile.ts';
-import { toolEffect } from './tool-effect.ts';
-import { splitName } from './tools/tool-name.ts';
+import { findRoles } from './tools/argument-roles.ts';
+import { findCommandLine } from './tools/command-arguments.ts';
+import { describeName } from './tools/describe-name.ts';
+import { applyRule, fitsArguments, listToolRules, type ProfiledCall } from './tools/profile-rules.ts';
+import { classifyTypedCall } from './tools/typed-call.ts';
 
 export interface ToolCall {
   tool: string;
@@ -18,18 +21,51 @@ export interface CallSetting {
 }
 
 /** What a call does. There is always at least one action. */
-export function classifyCall(call: ToolCall, { profile, defaultNamespace }: CallSetting = {}): Action[] {
-  const listed = toolEffect({ name: call.tool, annotations: call.annotations }, profile);
-  const effect = listed === 'depends' ? 'unknown' : listed;
-  const args = asObject(call.arguments);
-  const kind = asString(args.kind);
-  const resource = kind ? resolveResource(kind) : splitName(call.tool).map(findKnownResource).find(Boolean);
+export function classifyCall(toolCall: ToolCall, { profile, defaultNamespace = null }: CallSetting = {}): Action[] {
+  const { tool, annotations } = toolCall;
+  const call = { tool, args: asObject(toolCall.arguments), annotations, defaultNamespace };
 
-  if (!resource) {
-    return [otherAction(effect)];
+  try {
+    return dropRepeats(profile ? followProfile(profile, call) : inferActions(call, undefined));
+  } catch {
+    // Arguments can be nested deeper than the stack allows, and traffic must not stop for that.
+    return [unknownAction()];
+  }
+}
+
+function followProfile(profile: Profile, call: ProfiledCall): Action[] {
+  let actions: Action[] = [];
+
+  for (const rule of listToolRules(profile, call.tool)) {
+    if (fitsArguments(rule, call.args)) {
+      actions = actions.concat(applyRule(rule, call));
+
+      if (!rule.continue) {
+        break;
+      }
+    }
   }
 
-  const namespace = asString(args.namespace) ?? defaultNamespace ?? null;
+  return actions.length > 0 ? actions : inferActions(call, 'cluster');
+}
 
-  return requestActions({ verb: null, effect, resource, namespace, name: asString(args.name) ?? null });
+function inferActions(
+  { tool, args, annotations, defaultNamespace }: ProfiledCall,
+  target: 'cluster' | undefined,
+): Action[] {
+  const name = describeName(tool);
+  const roles = findRoles(args);
+  const line = findCommandLine(name, roles);
+  const classifyFields = (): Action[] => classifyTypedCall({ name, roles, annotations, defaultNamespace }, { target });
+
+  if (line === undefined) {
+    return classifyFields();
+  }
+
+  const actions = classifyCommand(line, { defaultNamespace, stdin: asString(roles.stdin ?? roles.manifest) });
+
+  // `create_hook {command}` keeps the command for later, and is a write whatever that says.
+  const changesByName = (name.effect === 'write' || name.effect === 'delete') && name.program === undefined;
+
+  return changesByName ? [...actions, ...classifyFields()] : actions;
 }

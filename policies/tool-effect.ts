@@ -1,8 +1,14 @@
-import { asObject } from '../input/json-value.ts';
+import { asObject, asString } from '../input/json-value.ts';
 import { type Effect, moreDangerous, type ToolEffect } from './action.ts';
-import { matchesGlob } from './glob.ts';
+import { untold } from './commands/process.ts';
 import type { Profile } from './load-profile.ts';
-import { findNamedEffect, splitName } from './tools/tool-name.ts';
+import { findRoles } from './tools/argument-roles.ts';
+import { takesAnyVerb } from './tools/command-arguments.ts';
+import { describeName } from './tools/describe-name.ts';
+import { applyRule, isFinal, listToolRules } from './tools/profile-rules.ts';
+import type { ToolRuleDefinition } from './tools/profile-schema.ts';
+import { listPlaceholders } from './tools/template.ts';
+import { weighEvidence } from './tools/weigh-evidence.ts';
 
 interface ToolDefinition {
   name?: unknown;
@@ -10,17 +16,42 @@ interface ToolDefinition {
   annotations?: unknown;
 }
 
-/** What a listed tool does, before any call. */
-export function toolEffect({ name, annotations }: ToolDefinition, profile?: Profile): ToolEffect {
-  const tool = String(name);
-  const rule = profile?.tools.find(({ match }) => match.some((glob) => matchesGlob(glob, tool)));
-  const named = findNamedEffect(splitName(tool));
-  const { readOnlyHint, destructiveHint } = asObject(annotations);
-  const hinted: Effect = readOnlyHint !== true && (readOnlyHint === false || destructiveHint) ? 'write' : 'read';
+/** What a listed tool does. It `depends` if some calls read and others do not; a dry run does not count for that. */
+export function toolEffect(definition: ToolDefinition, profile?: Profile): ToolEffect {
+  const rules = profile ? listToolRules(profile, asString(definition.name) ?? '') : [];
+  const possible = rules.filter(({ dryRun }) => !dryRun).map((rule) => findRuleEffect(rule, definition));
 
-  if (rule?.effect) {
-    return rule.effect;
+  if (!rules.some(isFinal) || possible.length === 0) {
+    possible.push(inferEffect(definition));
   }
 
-  return named === undefined && hinted === 'read' && !readOnlyHint ? 'unknown' : moreDangerous(named ?? 'read', hinted);
+  return possible.reduce((first, second) =>
+    first === 'depends' || second === 'depends' || (first === 'read') !== (second === 'read')
+      ? 'depends'
+      : moreDangerous(first, second),
+  );
+}
+
+/** A command is tried with untold arguments: if it then cannot be read, they decide what it does. */
+function findRuleEffect(rule: ToolRuleDefinition, definition: ToolDefinition): ToolEffect {
+  const template = rule.runs ?? rule.line;
+
+  if (template === undefined) {
+    return rule.effect ?? inferEffect(definition);
+  }
+
+  const args = Object.fromEntries(listPlaceholders(template).map((argument) => [argument, untold]));
+  const actions = applyRule(rule, { tool: '', args, annotations: undefined, defaultNamespace: null });
+  const effects: Effect[] = actions.map(({ effect }) => effect);
+
+  return effects.includes('unknown') ? 'depends' : effects.reduce(moreDangerous);
+}
+
+function inferEffect({ name, inputSchema, annotations }: ToolDefinition): ToolEffect {
+  const meaning = describeName(asString(name) ?? '');
+  const roles = findRoles(asObject(asObject(inputSchema).properties));
+  const takesCommand = takesAnyVerb(meaning) && (roles.command ?? roles.words) !== undefined;
+  const takesOperation = !meaning.effect && (roles.operation ?? roles.subCommand) !== undefined;
+
+  return takesCommand || takesOperation ? 'depends' : weighEvidence(meaning.effect, annotations);
 }

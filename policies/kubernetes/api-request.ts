@@ -55,7 +55,8 @@ export function unknownAction(): Action {
 }
 
 function createAction(request: ApiRequest): Action {
-  const { resource, subresource = '', isDryRun = false } = request;
+  const { resource, subresource = '' } = request;
+  const isDryRun = request.isDryRun === true && !streams.has(subresource) && subresource !== 'proxy';
   const name = keepIf(groupsWithFreeNames.has(resource.group) ? freeNamePattern : namePattern, request.name);
   const effect = request.effect ?? findEffect(request);
 

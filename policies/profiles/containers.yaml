@@ -1,10 +1,40 @@
-# containers/kubernetes-mcp-server
+# containers/kubernetes-mcp-server. It talks to the API itself, and has no dry run.
 version: 1
 recognize:
   serverNames: kubernetes-mcp-server
   tools: [pods_list_in_namespace, resources_list]
-  commands: kubernetes-mcp-server*
+  commands: [kubernetes-mcp-server, kubernetes-mcp-server-*, kubernetes_mcp_server]
 readOnly:
   args: [--read-only]
 tools:
-  - { match: pods_run, effect: write }
+  - { match: configuration_view, target: other, effect: read, traits: [credentials] }
+  - { match: [configuration_*_list, targets_list], target: other, effect: read }
+
+  - { match: [pods_list, events_list, resources_list], effect: read, namespace: "{namespace=*}" }
+  - { match: pods_log, effect: read, subresource: log }
+  - { match: ["*_list", "*_list_*", "*_get", "*_get_*", "*_read", "*_log", "*_logs", "*_top"], effect: read }
+
+  - { match: pods_run, with: { port: true }, effect: write, verb: create, resource: services, continue: true }
+  - { match: pods_run, effect: write, verb: create }
+
+  # The namespace comes from the manifest alone.
+  - { match: resources_create_or_update, effect: write, ignores: [namespace, manifest] }
+
+  - { match: resources_scale, with: { scale: "*" }, effect: write, verb: update }
+  - { match: resources_scale, effect: read, subresource: scale }
+
+  # The release is recorded in the given namespace, but objects that name none go to the kubeconfig's.
+  - { match: helm_install, runs: "helm install --namespace={namespace} --kube-context={context}", continue: true }
+  - { match: helm_install, runs: "helm install --kube-context={context}" }
+  - { match: helm_uninstall, runs: "helm uninstall --namespace={namespace} --kube-context={context}", continue: true }
+  - { match: helm_uninstall, runs: "helm uninstall --kube-context={context}" }
+
+  - { match: vm_clone, effect: write, verb: create, resource: virtualmachineclones.clone.kubevirt.io, name: null }
+  - { match: vm_lifecycle, effect: write, verb: update, resource: virtualmachines.kubevirt.io }
+  - { match: vm_*, resource: virtualmachines.kubevirt.io }
+
+  - { match: tekton_pipeline_start, verb: create, resource: pipelineruns.tekton.dev, name: null }
+  - { match: [tekton_task_start, tekton_taskrun_restart], verb: create, resource: taskruns.tekton.dev, name: null }
+  - { match: tekton_pipelinerun_lifecycle, effect: write, resource: pipelineruns.tekton.dev }
+
+  - { match: kiali_manage_istio_config, name: "{object}" }

@@ -6,8 +6,12 @@ const template = z.string().max(1024).describe('A text in which {argument} stand
 
 const toolRuleSchema = z.strictObject({
   match: globs.describe('Tool names.'),
-  with: z.record(z.string(), z.union([z.boolean(), globs])).optional(),
-  runs: template.optional(),
+  with: z
+    .record(z.string(), z.union([z.boolean(), globs]))
+    .optional()
+    .describe('Conditions on arguments.'),
+  runs: template.optional().describe('The program and arguments that the server starts.'),
+  line: template.optional().describe('The command line that the server reads.'),
   stdin: template.optional(),
   target: z.enum(['cluster', 'other']).optional(),
   effect: z.enum(effects).optional(),
@@ -17,7 +21,7 @@ const toolRuleSchema = z.strictObject({
   namespace: template.nullable().optional(),
   name: template.nullable().optional(),
   traits: z.array(z.enum(traits)).optional(),
-  dryRun: z.boolean().optional(),
+  dryRun: z.boolean().optional().describe('The server makes such a call a dry run.'),
   ignores: z.array(z.string()).optional().describe('Arguments that the server does not read.'),
   continue: z.boolean().optional().describe('The call also does what the next rule that fits says.'),
 });
@@ -35,7 +39,6 @@ export const profileSchema = z.strictObject({
     .strictObject({ args: z.array(z.string()).default([]), env: z.record(z.string(), z.string()).default({}) })
     .nullable()
     .default(null),
-  defaultNamespace: z.string().optional().describe('What the server uses, whatever the kubeconfig says.'),
   tools: z.array(toolRuleSchema).max(10_000).default([]),
 });
 

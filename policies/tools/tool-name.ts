@@ -1,20 +1,22 @@
 import { type Effect, moreDangerous } from '../action.ts';
+import { wordSet } from '../word-set.ts';
 
-const plainReads = words('get describe read show fetch inspect explain detect diagnose analyze analyse compare');
+const plainReads = wordSet('get describe read show fetch inspect explain detect diagnose analyze analyse compare');
 
 /** Verbs that are nouns too: `list_pods` reads, but `list_item_delete` does not. */
-const nounReads = words(`list ls search find view query check lookup count watch tail browse preview validate verify
-  lint audit troubleshoot diff wait ping cat grep retrieve summarize trace estimate calculate encode decode`);
+const nounReads = wordSet(`list ls search find view query check lookup count watch tail browse preview validate verify
+  lint audit troubleshoot diff wait ping cat grep retrieve summarize trace estimate calculate encode decode discover`);
 
 /** Things that one reads. They decide only where a name has no verb. */
-const readSubjects = words(`status log logs top info history events metrics summary stats version versions health tree
-  details usage overview help whoami template docs schema echo`);
+const readSubjects = wordSet(`status log logs top info history events metrics summary stats version versions health tree
+  details usage overview help whoami template docs schema echo env`);
 
 const plainChanges = indexEffects({
   write: `create update write edit apply add insert upsert modify replace install upgrade rollback restart rename move
     put set cordon uncordon suspend resume pause unpause enable disable annotate expose autoscale undo approve deny
     reject promote abort cancel stop start switch reset revert save send upload append assign revoke grant rotate renew
-    migrate untaint unset attach detach publish resize reboot toggle fix repair reconcile register unregister`,
+    migrate untaint unset attach detach publish resize reboot toggle fix repair reconcile register unregister
+    disconnect setup`,
   delete: 'delete remove destroy drop purge uninstall evict drain kill terminate prune wipe erase rm del truncate',
   exec: 'exec execute eval evaluate ssh portforward cp',
 });
@@ -24,7 +26,7 @@ const nounChanges = indexEffects({
   write: `scale patch label taint deploy sync backup restore commit push merge post import clone copy retry trigger
     launch submit close archive tag mark load build checkout fork comment debug use make mkdir`,
   delete: 'cleanup clean clear flush',
-  exec: 'run shell bash sh terminal spawn invoke tunnel',
+  exec: 'run shell bash sh terminal spawn invoke tunnel connect',
 });
 
 /** Pairs that are one word in Kubernetes, and of which one half would pass for a verb. */
@@ -54,6 +56,11 @@ export function findNamedEffect(nameWords: string[]): Effect | undefined {
 function findClauseEffect(clause: string[]): Effect | undefined {
   const verb = clause.find((word) => plainReads.has(word) || nounReads.has(word) || plainChanges.has(word));
 
+  // As in `kubectl run`, to run a pod is to create one.
+  if (/^(pods? run|run pod|kubectl run)$/.test(clause.slice(-2).join(' '))) {
+    return 'write';
+  }
+
   if (verb === undefined) {
     return findChange(clause, nounChanges) ?? (clause.some((word) => readSubjects.has(word)) ? 'read' : undefined);
   }
@@ -76,12 +83,8 @@ function findChange(clause: string[], changes: Map<string, Effect>): Effect | un
   return found.length > 0 ? found.reduce(moreDangerous) : undefined;
 }
 
-function words(text: string): Set<string> {
-  return new Set(text.split(/\s+/));
-}
-
 function indexEffects(lists: Record<'write' | 'delete' | 'exec', string>): Map<string, Effect> {
   const changes = ['write', 'delete', 'exec'] as const;
 
-  return new Map(changes.flatMap((effect) => [...words(lists[effect])].map((word) => [word, effect] as const)));
+  return new Map(changes.flatMap((effect) => [...wordSet(lists[effect])].map((word) => [word, effect] as const)));
 }

@@ -1,0 +1,37 @@
+import { printable } from '../../input/terminal-text.ts';
+import type { JudgedAction, Judgement } from '../../policies/action.ts';
+import { style } from '../text/style.ts';
+import { formatTable } from '../text/table.ts';
+
+const colors = { safe: style.green, unknown: style.yellow, unsafe: style.red };
+const header = ['Effect', 'Verb', 'Resource', 'Namespace', 'Name', 'Notes', 'Verdict', 'Rule'];
+
+export function formatExplanation(subject: string, { verdict, rule, reason, actions }: Judgement): string {
+  const ruleText = verdict === 'unknown' ? `the call does not tell whether rule ${rule} applies` : `rule ${rule}`;
+  const summary = [rule === null ? "the policy's default" : ruleText, reason].filter(Boolean).join(': ');
+
+  return [
+    printable(subject.length > 200 ? `${subject.slice(0, 200)}…` : subject),
+    `${colors[verdict](verdict)} (${printable(summary)})`,
+    '',
+    formatTable(header, actions.map(formatAction)),
+    '',
+  ].join('\n');
+}
+
+/** A question mark is what the call does not tell. */
+function formatAction(action: JudgedAction): string[] {
+  const resource = [action.resource ?? '?', action.subresource].filter(Boolean).join('/');
+  const notes = [action.dry_run && 'dry run', action.context && `context ${action.context}`, ...action.traits];
+
+  return [
+    action.effect,
+    action.verb ?? '?',
+    action.target === 'other' ? '(not a cluster)' : resource,
+    action.namespace ?? '?',
+    action.name ?? '?',
+    notes.filter(Boolean).join(', '),
+    action.verdict,
+    action.rule ?? '',
+  ];
+}

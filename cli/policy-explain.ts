@@ -1,0 +1,58 @@
+import { createInterface } from 'node:readline';
+import type { Command } from 'commander';
+import { formatExplanation } from '../analysis/policy/format-explanation.ts';
+import { BadInput } from '../input/errors.ts';
+import { type Explanation, explainJsonLine, explainWords } from '../policies/explain.ts';
+import { defaultPolicyName, loadPolicy } from '../policies/load-policy.ts';
+import { addExamples, jsonOption } from './options.ts';
+import { print } from './output.ts';
+
+interface Flags {
+  policy: string;
+  defaultNamespace?: string;
+  json?: boolean;
+}
+
+export function defineExplain(command: Command): void {
+  command
+    .summary('Show what a command line or a tool call does, and its verdict')
+    .description('Show what a command line or a tool call does, and its verdict. Nothing is run.')
+    .argument('[command...]', 'a command line, after the options; without one, JSON lines are read from stdin')
+    .option('--policy <preset|file>', 'the policy to judge by', defaultPolicyName)
+    .option('--default-namespace <namespace>', "the kubeconfig's namespace, for calls that name none")
+    .addOption(jsonOption())
+    .passThroughOptions()
+    .action(explain);
+
+  addExamples(command, [
+    'mcpmeter policy explain kubectl delete pvc data -n shop',
+    "mcpmeter policy explain --policy no-fix 'kubectl get pods -o name | xargs kubectl delete'",
+    `echo '{"server":"containers","tool":"pods_delete","arguments":{"name":"web"}}' | mcpmeter policy explain --json`,
+  ]);
+}
+
+async function explain(words: string[], { policy, defaultNamespace, json }: Flags): Promise<void> {
+  const setting = { policy: await loadPolicy(policy), defaultNamespace };
+
+  const show = ({ subject, ...judgement }: Explanation): void =>
+    print(json ? JSON.stringify(judgement) : formatExplanation(subject, judgement));
+
+  if (words.length > 0) {
+    return show(explainWords(words, setting));
+  }
+
+  if (process.stdin.isTTY) {
+    throw new BadInput('Give a command line, such as "kubectl delete pod web", or pipe JSON lines in.');
+  }
+
+  let lineNumber = 0;
+
+  for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+    lineNumber++;
+
+    // `trim` also takes off a byte order mark.
+    if (line.trim() !== '') {
+      show(await explainJsonLine(line.trim(), `stdin:${lineNumber}`, setting));
+    }
+  }
+}

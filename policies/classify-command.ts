@@ -1,0 +1,46 @@
+import { type Action, dropRepeats, otherAction } from './action.ts';
+import { runProgram } from './commands/shell/run-program.ts';
+import type { Shell } from './commands/shell/shell-state.ts';
+import { readLine } from './commands/shell/walk-script.ts';
+import { unknownAction } from './kubernetes/api-request.ts';
+
+interface CommandSetting {
+  defaultNamespace?: string | null;
+  stdin?: string;
+}
+
+/** What a shell line does, or a program with its arguments. There is always at least one action. */
+export function classifyCommand(command: string | string[], setting: CommandSetting = {}): Action[] {
+  const shell = createShell(setting);
+  const { tally } = shell;
+
+  try {
+    if (typeof command === 'string') {
+      readLine(command, shell);
+    } else {
+      runProgram(command, shell, readLine);
+    }
+  } catch {
+    // Past a limit of size or nesting. What was read up to there still counts.
+    tally.actions.push(unknownAction());
+  }
+
+  // Keeping what kubectl prints is part of reading. A line that only writes a file is a write.
+  if (tally.savesFile && !tally.usesClient) {
+    tally.actions.push(otherAction('write'));
+  }
+
+  return tally.actions.length > 0 ? dropRepeats(tally.actions) : [otherAction('read')];
+}
+
+function createShell({ defaultNamespace = null, stdin }: CommandSetting): Shell {
+  return {
+    kubeconfig: { namespace: defaultNamespace, context: null },
+    files: new Map(),
+    variables: new Map(),
+    stdin: stdin === undefined ? undefined : { text: stdin },
+    functions: new Map(),
+    depth: 0,
+    tally: { actions: [], work: 0, savesFile: false, usesClient: false },
+  };
+}

@@ -1,0 +1,124 @@
+import { type Action, otherAction } from '../../action.ts';
+import { readApiPath } from '../../kubernetes/api-path.ts';
+import { type ApiRequest, requestActions, unknownAction } from '../../kubernetes/api-request.ts';
+import { wordSet } from '../../word-set.ts';
+import { asksForDryRun, type CommandLine, flagValue, isOn, parseFlags } from '../flags.ts';
+import { type Outcome, openFile, readObjects, type Stream, type Surroundings, untold } from '../process.ts';
+import { kubectlSyntax } from './syntax.ts';
+import { type Verb, verbs } from './verbs.ts';
+
+const localVerbs = wordSet('completion help kustomize options plugin');
+const verbGroups = wordSet('alpha auth certificate config rollout set');
+const configReads = wordSet('current-context get-clusters get-contexts get-users view');
+const objectFormats = wordSet('yaml json kyaml');
+
+/** What `kubectl WORDS...` does. */
+export function readKubectl(words: readonly string[], surroundings: Surroundings): Outcome {
+  const line = parseFlags(words, kubectlSyntax);
+  const [first, second] = line.operands;
+  const subVerb = second === undefined ? undefined : verbs.get(`${first} ${second}`);
+  const verb = subVerb ?? verbs.get(first ?? '');
+  const isGroup = verbGroups.has(first ?? '');
+
+  // Any other first word starts a plugin, which makes of `--help` what it likes.
+  if (
+    first === undefined ||
+    localVerbs.has(first) ||
+    (isGroup && second === undefined) ||
+    ((verb || isGroup) && isOn(line, 'help'))
+  ) {
+    return { actions: [otherAction('read')] };
+  }
+
+  if (first === 'config') {
+    return { actions: [readConfig(line, surroundings)] };
+  }
+
+  if (!verb) {
+    return { actions: [unknownAction()] };
+  }
+
+  const requests = listRequests(verb, line, line.operands.slice(subVerb ? 2 : 1), surroundings);
+  const context = flagValue(line, 'context') || surroundings.kubeconfig.context;
+
+  for (const request of requests) {
+    request.context = context;
+  }
+
+  return { actions: requests.flatMap(requestActions), stdout: describeOutput(line, requests) };
+}
+
+function listRequests(verb: Verb, line: CommandLine, operands: string[], surroundings: Surroundings): ApiRequest[] {
+  const path = flagValue(line, 'raw');
+
+  // With `--raw`, kubectl accepts `--dry-run` and ignores it.
+  if (path && verb.rawMethod) {
+    return [readRawRequest(verb.rawMethod, path, line, surroundings)];
+  }
+
+  const chosenNamespace = flagValue(line, 'namespace') || surroundings.kubeconfig.namespace;
+  const namespace = isOn(line, 'all-namespaces') ? '*' : chosenNamespace;
+  const takesCommand = /^(exec|run|debug|create)$/.test(line.operands[0] ?? '');
+  const allOperands = takesCommand ? operands : [...operands, ...line.trailing];
+  const requests = verb.read({ line, operands: allOperands, namespace, surroundings });
+  const isDryRun = verb.harmlessWith?.some((flag) => (flag === 'dry-run' ? asksForDryRun(line) : isOn(line, flag)));
+
+  for (const request of requests) {
+    request.isDryRun = isDryRun;
+  }
+
+  return requests;
+}
+
+function readRawRequest(method: string, path: string, line: CommandLine, surroundings: Surroundings): ApiRequest {
+  const request = readApiPath(method, path);
+  const file = flagValue(line, 'filename');
+
+  if (file === undefined) {
+    return request;
+  }
+
+  const [body] = readObjects(openFile(file, surroundings));
+
+  // A delete that has a body takes its options from there alone.
+  return method === 'DELETE'
+    ? { ...request, isDryRun: false }
+    : { ...request, name: request.name ?? body?.name ?? null, traits: body?.traits };
+}
+
+function readConfig(line: CommandLine, { kubeconfig }: Surroundings): Action {
+  const [, subVerb = '', name = untold] = line.operands;
+
+  if (configReads.has(subVerb)) {
+    // Otherwise kubectl blanks out tokens and keys.
+    return otherAction('read', isOn(line, 'raw') || isOn(line, 'flatten') ? ['credentials'] : []);
+  }
+
+  if (subVerb === 'use-context' || subVerb === 'use') {
+    kubeconfig.context = name;
+    kubeconfig.namespace = null;
+  } else if (subVerb === 'set-context' && line.flags.has('namespace')) {
+    kubeconfig.namespace = isOn(line, 'current') ? flagValue(line, 'namespace') || 'default' : null;
+  }
+
+  return otherAction('write');
+}
+
+/** Printed objects may be piped into another kubectl, as in `create --dry-run=client -o yaml | kubectl apply -f -`. */
+function describeOutput(line: CommandLine, requests: ApiRequest[]): Stream {
+  if (!objectFormats.has(flagValue(line, 'output') ?? '')) {
+    return undefined;
+  }
+
+  // A client's dry run prints a namespace only if it was given one.
+  const printsNamespace = line.flags.has('namespace') || line.flags.has('filename') || !asksForDryRun(line);
+
+  return {
+    objects: requests.map(({ resource, name, namespace, traits }) => ({
+      resource,
+      name,
+      namespace: printsNamespace ? namespace : undefined,
+      traits,
+    })),
+  };
+}

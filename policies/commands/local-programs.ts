@@ -1,0 +1,139 @@
+import { type Action, otherAction } from '../action.ts';
+import { readApiPath } from '../kubernetes/api-path.ts';
+import { requestActions, unknownAction } from '../kubernetes/api-request.ts';
+import { wordSet } from '../word-set.ts';
+import { type Outcome, openFile, readText, type Stream, type Surroundings, untold } from './process.ts';
+
+const filters = wordSet(`awk base64 column comm cut egrep envsubst expand fgrep fmt fold gawk grep head jq join less
+  mawk more nl paste rev rg sed sort tac tail tr uniq yq`);
+
+const harmless = wordSet(`: [ basename bc break cd cksum cmp continue date df diff dig dirname du exit expr false file
+  find free getent hexdump host hostname id jobs ls md5sum mktemp nproc nslookup od popd printenv ps pushd pwd readlink
+  realpath return seq set sha1sum sha256sum shift shopt sleep stat strings test tree true type uname uptime wait wc
+  which whoami xxd yes zcat`);
+
+/** Programs that are harmless in one use. */
+const harmlessUses = /^(kustomize (build|version)|openssl x509|python3? -m json\.tool|git (diff|log|show|status))\b/;
+
+const awkStrings = /"(?:[^"\\]|\\.){0,1000}"/g;
+const sedExecution = /(?:^|[;{\n\d$/|#])[gipI ]{0,9}e(?:[gipI]{0,9}(?:;|$)| )/;
+
+/** Ways in which a harmless program starts another. */
+const escapes = new Map<string, (word: string) => boolean>([
+  ['awk', startsProgramInAwk],
+  ['gawk', startsProgramInAwk],
+  ['mawk', startsProgramInAwk],
+  ['sed', (word) => word === '-f' || (!/^-[a-zA-Z]+$/.test(word) && sedExecution.test(word))],
+  ['find', (word) => /^-(exec|ok|delete|fprint|fls)/.test(word)],
+  ['rg', (word) => /^--pre\b/.test(word)],
+  ['sort', (word) => word.startsWith('--compress')],
+]);
+
+const credentialFile = /\.kube\/config|kubeconfig$|serviceaccount\/token|\/(admin\.conf|k3s\.yaml)$/i;
+
+/** What a program other than kubectl and helm does. One that is not known here may do anything. */
+export function readLocalProgram(program: string, words: string[], surroundings: Surroundings): Outcome {
+  if (program === 'echo' || program === 'printf') {
+    return { actions: [], stdout: program === 'echo' ? echo(words) : printf(words) };
+  }
+
+  if (program === 'curl') {
+    return { actions: readCurl(words) };
+  }
+
+  const isKnown = program === 'cat' || filters.has(program) || harmless.has(program);
+  const startsProgram = escapes.get(program);
+
+  if (isKnown ? startsProgram && words.some(startsProgram) : !harmlessUses.test([program, ...words].join(' '))) {
+    return { actions: [unknownAction()] };
+  }
+
+  const editsInPlace =
+    (program === 'sed' || program === 'yq') && words.some((word) => /^(-[a-zA-Z]?i|--in-?place)/.test(word));
+
+  if (editsInPlace) {
+    surroundings.files.clear();
+  }
+
+  return {
+    actions: editsInPlace ? [otherAction('write')] : findCredentialReads(harmless.has(program) ? [] : words),
+    stdout: describeOutput(program, words, surroundings),
+  };
+}
+
+export function findCredentialReads(paths: string[]): Action[] {
+  return paths.some((path) => credentialFile.test(path)) ? [otherAction('read', ['credentials'])] : [];
+}
+
+function describeOutput(program: string, words: string[], surroundings: Surroundings): Stream {
+  const { stdin } = surroundings;
+
+  if (program === 'cat') {
+    return words.length > 1 ? undefined : openFile(words[0] ?? '-', surroundings);
+  }
+
+  const encoded = program === 'base64' && /^(-d|--decode)$/.test(words.join(' ')) ? readText(stdin) : undefined;
+
+  if (encoded !== undefined && !encoded.includes(untold)) {
+    return { text: Buffer.from(encoded, 'base64').toString() };
+  }
+
+  if (!stdin || !filters.has(program)) {
+    return undefined;
+  }
+
+  return 'filtered' in stdin ? stdin : { filtered: stdin };
+}
+
+function echo(words: string[]): Stream {
+  const options = /^-[neE]+$/.test(words[0] ?? '') ? words[0] : undefined;
+  const text = words.slice(options ? 1 : 0).join(' ');
+
+  return { text: `${options?.includes('e') ? readEscapes(text) : text}\n` };
+}
+
+/** The format is used again until the values run out. */
+function printf(words: string[]): Stream {
+  const [format = '', ...values] = words[0] === '--' ? words.slice(1) : words;
+  const pieces = readEscapes(format).split(/%[sd]/);
+  const slots = pieces.length - 1;
+  const rounds = slots === 0 ? 1 : Math.max(1, Math.ceil(values.length / slots));
+
+  if (pieces.some((piece) => piece.includes('%')) || rounds * format.length > 1_000_000) {
+    return undefined;
+  }
+
+  const fillRound = (_: unknown, round: number): string =>
+    pieces.map((piece, slot) => piece + (slot < slots ? (values[round * slots + slot] ?? '') : '')).join('');
+
+  return { text: Array.from({ length: rounds }, fillRound).join('') };
+}
+
+function readEscapes(text: string): string {
+  return text.replace(/\\([nt\\"])/g, (_, letter: string) => ({ n: '\n', t: '\t' })[letter] ?? letter);
+}
+
+function startsProgramInAwk(word: string): boolean {
+  const statements = word.replace(awkStrings, '""').replaceAll('||', '').split(/[;{}]/);
+
+  return (
+    word === '-f' ||
+    statements.some((text) => /\bsystem\b/.test(text) && text.includes('(')) ||
+    statements.some((text) => text.includes('|') && /\b(printf?|getline)\b/.test(text))
+  );
+}
+
+/** A plain GET reads. Any other request is understood only if it goes to a path of the Kubernetes API. */
+function readCurl(words: string[]): Action[] {
+  const text = words.join(' ');
+  const sendsBody = /(?:^| )(?:-[a-zA-Z]{0,9}[dFTK]|--(?:data|json|form|upload-file|config))/.test(text);
+  const method = /(?:^| )(?:-[a-zA-Z]{0,9}X|--request) ?([^ ]+)/.exec(text)?.[1] ?? (sendsBody ? 'POST' : 'GET');
+  const paths = words.flatMap((word) => /^[^ -][^ ]{0,300}?(\/apis?\/[^ ]*)$/.exec(word)?.[1] ?? []);
+  const requests = paths.map((path) => ({ ...readApiPath(method, path), isDryRun: false }));
+
+  if (requests.length > 0) {
+    return requests.flatMap(requestActions);
+  }
+
+  return method === 'GET' ? [] : [unknownAction()];
+}

@@ -1,0 +1,150 @@
+import { otherAction } from '../../action.ts';
+import { unknownAction } from '../../kubernetes/api-request.ts';
+import { wordSet } from '../../word-set.ts';
+import { readHelm } from '../helm.ts';
+import { readKubectl } from '../kubectl/kubectl.ts';
+import { findCredentialReads, readLocalProgram } from '../local-programs.ts';
+import { nameProgram, openFile, readText, type Stream, untold } from '../process.ts';
+import { fieldBreak } from './expand-word.ts';
+import { createSubshell, record, type Shell, saveFile, spend, stepCost, withInput } from './shell-state.ts';
+import { listXargsCommands, type Unwrapped, unwrap } from './wrappers.ts';
+
+export type LineReader = (text: string, shell: Shell) => Stream;
+
+const clients = new Map([
+  ['kubectl', readKubectl],
+  ['oc', readKubectl],
+  ['helm', readHelm],
+]);
+
+const shells = wordSet('sh bash dash ash ksh zsh');
+const declarations = wordSet('export declare local readonly typeset');
+const fileCommands = wordSet('tee touch mkdir cp mv rm rmdir');
+const assignment = /^([A-Za-z_]\w*)=(.*)$/s;
+
+/** Reads one command whose words are already expanded, and tells what it prints. */
+export function runProgram(argv: string[], shell: Shell, readLine: LineReader): Stream {
+  const [path = ':', ...words] = argv;
+  const program = nameProgram(path);
+  const client = clients.get(program);
+  const unwrapped = unwrap(program, words);
+
+  spend(shell, stepCost + argv.reduce((length, word) => length + word.length + 10, 0));
+
+  if (unwrapped) {
+    return runWrapped(program, unwrapped, shell, readLine);
+  }
+
+  if (shells.has(program) || program === 'source' || program === '.') {
+    return runShell(words, shells.has(program) ? createSubshell(shell) : shell, readLine);
+  }
+
+  if (program === 'eval' || program === 'trap') {
+    return readLine(program === 'eval' ? words.join(' ') : (words[0] ?? ''), withInput(shell, shell.stdin));
+  }
+
+  if (declarations.has(program) || program === 'read' || program === 'unset') {
+    return assignVariables(program, words, shell);
+  }
+
+  if (fileCommands.has(program)) {
+    return changeFiles(program, words, shell);
+  }
+
+  const { actions, stdout } = client ? client(words, shell) : readLocalProgram(program, words, shell);
+
+  shell.tally.usesClient ||= client !== undefined;
+  record(shell, actions);
+
+  return stdout;
+}
+
+export function setParameters({ variables }: Shell, parameters: string[]): void {
+  for (let position = 1; position <= 9; position++) {
+    variables.set(String(position), parameters[position - 1] ?? '');
+  }
+
+  variables.set('@', parameters.join(fieldBreak));
+  variables.set('*', parameters.join(' '));
+}
+
+function runWrapped(program: string, unwrapped: Unwrapped, shell: Shell, readLine: LineReader): Stream {
+  const { options, command } = unwrapped;
+  const child = createSubshell(shell);
+
+  if (program === 'command' && (options.has('-v') || options.has('-V'))) {
+    return undefined;
+  }
+
+  if (program === 'xargs') {
+    for (const argv of listXargsCommands(unwrapped, shell.stdin)) {
+      runProgram(argv, withInput(child, undefined), readLine);
+    }
+
+    return undefined;
+  }
+
+  const splitsText = program === 'env' && (options.has('-S') || options.has('--split-string'));
+
+  if (splitsText || (program === 'watch' && !options.has('-x') && !options.has('--exec'))) {
+    return readLine([options.get('-S') ?? options.get('--split-string') ?? '', ...command].join(' '), child);
+  }
+
+  const start = command.findIndex((word) => !assignment.test(word));
+
+  assignVariables('export', command.slice(0, Math.max(0, start)), child);
+
+  return start === -1 ? undefined : runProgram(command.slice(start), child, readLine);
+}
+
+/** A shell runs the text after `-c`, or a file, or its input. Only a script that the line itself gives can be read. */
+function runShell(words: string[], shell: Shell, readLine: LineReader): Stream {
+  const start = words.findIndex((word, index) => !/^[-+]/.test(word) && !/^[-+][a-z]*o$/i.test(words[index - 1] ?? ''));
+  const options = start === -1 ? words : words.slice(0, start);
+  const [first = '-', ...rest] = words.slice(options.length);
+  const isInline = options.some((option) => /^-[a-z]*c/.test(option));
+  const script = isInline ? first : readText(openFile(first, shell));
+
+  if (script === undefined) {
+    record(shell, [unknownAction()]);
+
+    return undefined;
+  }
+
+  shell.variables.set('0', isInline ? (rest[0] ?? '') : first);
+  setParameters(shell, isInline ? rest.slice(1) : rest);
+
+  return readLine(script, withInput(shell, isInline ? shell.stdin : undefined));
+}
+
+function assignVariables(program: string, words: string[], { variables }: Shell): undefined {
+  for (const word of words) {
+    const [, name, value = ''] = assignment.exec(word) ?? [];
+
+    if (name !== undefined) {
+      variables.set(name, value);
+    } else if (!declarations.has(program)) {
+      variables.set(word, program === 'unset' ? '' : untold);
+    }
+  }
+}
+
+function changeFiles(program: string, words: string[], shell: Shell): Stream {
+  const paths = words.filter((word) => !word.startsWith('-'));
+  const isTee = program === 'tee';
+  const isOwnFile = (path: string): boolean => shell.files.has(path.replace(/^\.\//, ''));
+
+  if (program === 'rm' || program === 'rmdir') {
+    record(shell, paths.every(isOwnFile) ? [] : [otherAction('delete')]);
+
+    return undefined;
+  }
+
+  record(shell, program === 'cp' ? findCredentialReads(paths.slice(0, -1)) : []);
+
+  for (const path of program === 'cp' ? paths.slice(-1) : paths) {
+    saveFile(shell, path, isTee && paths.length === words.length ? shell.stdin : undefined);
+  }
+
+  return isTee ? shell.stdin : undefined;
+}

@@ -1,0 +1,79 @@
+import type { Function as ShellFunction } from 'unbash';
+import { type Action, otherAction } from '../../action.ts';
+import { type Stream, type Surroundings, untold } from '../process.ts';
+
+/** A shell line being read. Nothing is run: each branch is taken, and values are followed as far as the text tells. */
+export interface Shell extends Surroundings {
+  functions: Map<string, ShellFunction>;
+  depth: number;
+  /** Shared by all subshells. */
+  tally: { actions: Action[]; work: number; savesFile: boolean; usesClient: boolean };
+}
+
+const deepestNesting = 64;
+
+/** In characters handled. It allows a manifest of the largest size to pass through a few pipes and variables. */
+const mostWork = 100_000_000;
+
+/** What one command or word counts for beside its characters, which allows about 100,000 of them. */
+export const stepCost = 1000;
+
+const scratchPath = /^(\/tmp\/|\/var\/tmp\/|\.\/)?[^/~.]/;
+
+/** Loops and variables can multiply a short line without end. Past the limits, the line counts as unknown. */
+export function spend({ tally, depth }: Shell, work: number): void {
+  tally.work += work;
+
+  if (tally.work > mostWork || depth > deepestNesting) {
+    throw new RangeError('The command line is too long or too deeply nested to follow.');
+  }
+}
+
+export function record(shell: Shell, actions: Action[]): void {
+  spend(shell, actions.length * (stepCost / 2));
+
+  for (const action of actions) {
+    shell.tally.actions.push(action);
+  }
+}
+
+export function withInput(shell: Shell, stdin: Stream): Shell {
+  return { ...shell, stdin, depth: shell.depth + 1 };
+}
+
+/** A child process: what it assigns is lost when it ends. */
+export function createSubshell(shell: Shell): Shell {
+  spend(shell, shell.variables.size * 10);
+
+  return { ...withInput(shell, shell.stdin), variables: new Map(shell.variables) };
+}
+
+/** Reads commands that may or may not run, and forgets what they assign. Tells whether there was any such thing. */
+export function readBranch(shell: Shell, read: (branch: Shell) => void): boolean {
+  const branch = createSubshell(shell);
+
+  read(branch);
+
+  const changed = [...branch.variables].filter(([name, value]) => shell.variables.get(name) !== value);
+
+  for (const [name] of changed) {
+    shell.variables.set(name, untold);
+  }
+
+  return changed.length > 0;
+}
+
+/** Saving to the working folder or to /tmp is no action in itself. Writing anywhere else is. */
+export function saveFile(shell: Shell, path: string, content: Stream): void {
+  if (/^\/dev\/(null|stdout|stderr|tty|fd\/\d+)$/.test(path)) {
+    return;
+  }
+
+  shell.files.set(path.replace(/^\.\//, ''), content);
+
+  if (scratchPath.test(path) && !path.includes('..')) {
+    shell.tally.savesFile = true;
+  } else {
+    record(shell, [otherAction('write')]);
+  }
+}

@@ -1,0 +1,65 @@
+import { BadInput } from '../input/errors.ts';
+import { isObject, tryParseJson } from '../input/json-value.ts';
+import type { Judgement } from './action.ts';
+import { classifyCall } from './classify-call.ts';
+import { classifyCommand } from './classify-command.ts';
+import { judge } from './judge.ts';
+import type { Policy } from './load-policy.ts';
+import { loadProfile, type Profile } from './load-profile.ts';
+import { quote } from './tools/command-arguments.ts';
+
+export interface Explanation extends Judgement {
+  /** The command line, or the tool's name. */
+  subject: string;
+}
+
+interface Setting {
+  policy: Policy;
+  defaultNamespace?: string;
+}
+
+const profiles = new Map<string, Profile>();
+
+/** One word is a whole shell line; several are a program and its arguments. */
+export function explainWords(words: string[], setting: Setting): Explanation {
+  return explainLine(words.length === 1 ? words.join('') : words.map(quote).join(' '), setting);
+}
+
+/** `place` begins the message if the line is neither `{"command": …}` nor `{"tool": …}`. */
+export async function explainJsonLine(text: string, place: string, setting: Setting): Promise<Explanation> {
+  const entry = tryParseJson(text);
+  const { command, tool, server, annotations, arguments: args = {} } = isObject(entry) ? entry : {};
+
+  if (typeof tool === 'string') {
+    const serverName = typeof server === 'string' ? server : undefined;
+    const profile = serverName ? await findProfile(serverName, place) : undefined;
+    const actions = classifyCall({ tool, arguments: args, annotations }, { ...setting, profile });
+
+    return { subject: tool, ...judge(setting.policy, actions, { server: serverName, tool, args }) };
+  }
+
+  if (typeof command === 'string') {
+    return explainLine(command, setting);
+  }
+
+  throw new BadInput(`${place}: give one JSON object a line, with a text under "command" or "tool".`);
+}
+
+/** A bare command line came through no server and no tool, so rules about those do not apply to it. */
+function explainLine(command: string, setting: Setting): Explanation {
+  const actions = classifyCommand(command, setting);
+
+  return { subject: command, ...judge(setting.policy, actions, { server: '', tool: '', args: { command } }) };
+}
+
+async function findProfile(nameOrFile: string, place: string): Promise<Profile> {
+  try {
+    const profile = profiles.get(nameOrFile) ?? (await loadProfile(nameOrFile));
+
+    profiles.set(nameOrFile, profile);
+
+    return profile;
+  } catch (error) {
+    throw error instanceof BadInput ? new BadInput(`${place}: server: ${error.message}`, { cause: error }) : error;
+  }
+}

@@ -1,0 +1,48 @@
+import type { ApiRequest } from './api-request.ts';
+import { noResource, resolvePlural, untoldResource } from './resources.ts';
+
+const verbsByMethod = new Map([
+  ['GET', { one: 'get', all: 'list' }],
+  ['POST', { one: 'create', all: 'create' }],
+  ['PUT', { one: 'update', all: 'update' }],
+  ['PATCH', { one: 'patch', all: 'patch' }],
+  ['DELETE', { one: 'delete', all: 'deletecollection' }],
+]);
+
+const apiPathPattern = /^\/(?:api|apis\/([^/]+))\/v[^/]+\/(?:watch\/)?([^/].*)$/s;
+const namespaceSubresources = new Set(['status', 'finalize']);
+
+/** Reads an HTTP request as the API server does. */
+export function readApiPath(method: string, uri: string): ApiRequest {
+  const url = URL.canParse(uri, 'http://cluster') ? new URL(uri, 'http://cluster') : undefined;
+  const verbs = verbsByMethod.get(method);
+  const [, group = '', rest] = apiPathPattern.exec(url?.pathname ?? '') ?? [];
+
+  if (!url || rest === undefined) {
+    const isPlainRead = method === 'GET' && url !== undefined;
+    const none = isPlainRead ? '' : null;
+
+    return {
+      verb: verbs?.one ?? null,
+      resource: isPlainRead ? noResource : untoldResource,
+      namespace: none,
+      name: none,
+    };
+  }
+
+  const parts = rest.split('/').filter((part) => part !== '');
+  const isInNamespace = parts[0] === 'namespaces' && parts.length > 2 && !namespaceSubresources.has(parts[2] ?? '');
+  const [plural = '', name, subresource = ''] = isInNamespace ? parts.slice(2) : parts;
+  const outsideNamespace = name === undefined ? '*' : '';
+  const isWhole = method !== 'POST' && !url.searchParams.has('labelSelector') && !url.searchParams.has('fieldSelector');
+
+  return {
+    verb: (name === undefined ? verbs?.all : verbs?.one) ?? null,
+    resource: resolvePlural(plural, group),
+    subresource,
+    namespace: isInNamespace ? (parts[1] ?? null) : outsideNamespace,
+    name: name ?? (isWhole ? '*' : null),
+    isDryRun: url.searchParams.get('dryRun') === 'All',
+    traits: method === 'DELETE' && url.searchParams.get('gracePeriodSeconds') === '0' ? ['force'] : [],
+  };
+}

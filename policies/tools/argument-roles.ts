@@ -1,0 +1,63 @@
+import type { JsonObject } from '../../input/json-value.ts';
+import { untold } from '../commands/process.ts';
+
+/** What servers call the arguments that matter. Each is also known in snake_case, and with a capital. */
+const keysByRole = {
+  name: 'name resourceName objectName deploymentName deployment serviceName jobName cronJobName secretName configMapName',
+  pod: 'pod podName',
+  node: 'node nodeName',
+  namespace: 'namespace ns namespaceName',
+  allNamespaces: 'allNamespaces',
+  kind: 'kind resourceType resourceKind plural',
+  resource: 'resource',
+  apiVersion: 'apiVersion',
+  group: 'group apiGroup',
+  context: 'context kubeContext',
+  selector: 'labelSelector fieldSelector selector',
+  manifest: 'manifest manifests yamlManifest manifestYaml jsonManifest resourceYaml',
+  document: 'yaml yamlContent json body object definition content data resources spec',
+  file: 'filename filePath path',
+  patch: 'patch patchData overrides',
+  image: 'image',
+  force: 'force',
+  gracePeriod: 'gracePeriod gracePeriodSeconds',
+  operation: 'operation action verb op method',
+  subCommand: 'subCommand subcommand',
+  command: 'command cmd commandLine script kubectlCommand helmCommand',
+  words: 'args argv arguments',
+  flags: 'flags',
+  stdin: 'stdin input',
+};
+
+type Role = keyof typeof keysByRole;
+
+export type Roles = Partial<Record<Role, unknown>>;
+
+const rolesByKey = new Map(
+  Object.entries(keysByRole).flatMap(([role, keys]) =>
+    keys
+      .split(' ')
+      .flatMap(listSpellings)
+      .map((key) => [key, role as Role] as const),
+  ),
+);
+
+/** Sorts a call's arguments by what they are for. Of two that disagree, only the server knows which it reads. */
+export function findRoles(args: JsonObject, ignored: readonly string[] = []): Roles {
+  const roles: Roles = {};
+
+  for (const key of Object.keys(args)) {
+    const role = rolesByKey.get(key);
+    const value = args[key];
+
+    if (role !== undefined && value !== null && value !== '' && !ignored.includes(key)) {
+      roles[role] = roles[role] === undefined || roles[role] === value ? value : untold;
+    }
+  }
+
+  return roles;
+}
+
+function listSpellings(key: string): string[] {
+  return [key, key.replace(/[A-Z]/g, '_$&').toLowerCase(), key.charAt(0).toUpperCase() + key.slice(1)];
+}

@@ -1,0 +1,77 @@
+import { asString } from '../../input/json-value.ts';
+import type { Roles } from './argument-roles.ts';
+import type { NameMeaning } from './describe-name.ts';
+import { spreadValue } from './template.ts';
+
+const mentionsClient = /(?:^|[^\w.-])(?:kubectl|helm)(?:\.exe)?['"]?\s/;
+const verbGroups = new Set(['auth', 'certificate', 'config', 'rollout', 'set']);
+
+/** The kubectl or helm command line in the arguments of a tool that has no profile, if there is one. */
+export function findCommandLine(name: NameMeaning, roles: Roles): string | undefined {
+  const { command, words } = roles;
+
+  if ((command === undefined && words === undefined && !name.program) || runsInContainer(name, roles)) {
+    return undefined;
+  }
+
+  const given = `${toShellText(command)} ${toShellText(words)}`.trim();
+
+  if (mentionsClient.test(given)) {
+    return given;
+  }
+
+  return takesAnyVerb(name) ? composeLine(name, roles) : undefined;
+}
+
+/** `kubectl`, `call_helm`, `run_kubectl_command` and `kubectl_rollout`, but not `kubectl_delete` or `kubectl_exec`. */
+export function takesAnyVerb({ program, effect, words }: NameMeaning): boolean {
+  const runsProgram = effect === 'exec' && words[0] !== program;
+
+  return program !== undefined && (effect === undefined || runsProgram);
+}
+
+/** A line may name its program or leave that to the server. */
+export function dropRepeatedProgram(line: string): string {
+  return line.replace(/^(\S+)\s+(?=\1\s)/, '');
+}
+
+function runsInContainer({ resource, effect }: NameMeaning, { pod, image, name, node }: Roles): boolean {
+  return (pod ?? image) !== undefined || (effect === 'exec' && (resource ?? name ?? node) !== undefined);
+}
+
+function composeLine({ program, words }: NameMeaning, roles: Roles): string | undefined {
+  const group = words.find((word) => verbGroups.has(word));
+  const verb = asString(roles.operation);
+  const namespace = roles.allNamespaces === true ? ['--all-namespaces'] : flag('namespace', roles.namespace);
+
+  // The operations of `kubectl_context` and its like are the server's own words, not kubectl's.
+  if ((roles.command ?? roles.words ?? (group && (verb ?? roles.subCommand))) === undefined) {
+    return undefined;
+  }
+
+  const operands = [verb, roles.subCommand, roles.kind ?? roles.resource, roles.name].flatMap(
+    (word) => asString(word) ?? [],
+  );
+
+  // A namespace inside the command comes later, and so wins.
+  const parts = [
+    [program ?? '', ...namespace, ...flag(program === 'helm' ? 'kube-context' : 'context', roles.context)],
+    roles.command ?? (group === 'rollout' || roles.words === undefined ? group : undefined),
+    [...operands, ...spreadValue(roles.flags)],
+    roles.words,
+  ];
+
+  return parts.map(toShellText).join(' ').trim();
+}
+
+function flag(name: string, value: unknown): string[] {
+  return typeof value === 'string' ? [`--${name}=${value}`] : [];
+}
+
+function toShellText(value: unknown): string {
+  return asString(value) ?? (Array.isArray(value) ? spreadValue(value).map(quote).join(' ') : '');
+}
+
+export function quote(word: string): string {
+  return /^[\w./:=,@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

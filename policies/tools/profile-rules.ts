@@ -1,0 +1,91 @@
+import type { JsonObject } from '../../input/json-value.ts';
+import type { Action } from '../action.ts';
+import { classifyCommand } from '../classify-command.ts';
+import { matchesGlob } from '../glob.ts';
+import { resolveResource, untoldResource } from '../kubernetes/resources.ts';
+import { findRoles } from './argument-roles.ts';
+import { dropRepeatedProgram } from './command-arguments.ts';
+import { describeName } from './describe-name.ts';
+import type { ProfileDefinition, ToolRuleDefinition } from './profile-schema.ts';
+import { fillText, fillWords, isSet, readArgument, toText } from './template.ts';
+import { classifyTypedCall } from './typed-call.ts';
+
+export interface ProfiledCall {
+  tool: string;
+  args: JsonObject;
+  annotations: unknown;
+  defaultNamespace: string | null;
+}
+
+const rulesByProfile = new WeakMap<ProfileDefinition, Map<string, ToolRuleDefinition[]>>();
+const mostTools = 10_000;
+
+/** The rules that may apply to a tool, up to the first that always does. */
+export function listToolRules(profile: ProfileDefinition, tool: string): ToolRuleDefinition[] {
+  const rulesByTool = rulesByProfile.get(profile) ?? new Map<string, ToolRuleDefinition[]>();
+  const known = rulesByTool.get(tool);
+
+  if (known) {
+    return known;
+  }
+
+  const matching = profile.tools.filter(({ match }) => match.some((glob) => matchesGlob(glob, tool)));
+  const last = matching.findIndex(isFinal);
+  const rules = last === -1 ? matching : matching.slice(0, last + 1);
+
+  if (rulesByTool.size < mostTools && tool.length <= 256) {
+    rulesByProfile.set(profile, rulesByTool.set(tool, rules));
+  }
+
+  return rules;
+}
+
+export function isFinal(rule: ToolRuleDefinition): boolean {
+  return !rule.with && !rule.continue;
+}
+
+export function fitsArguments(rule: ToolRuleDefinition, args: JsonObject): boolean {
+  return Object.entries(rule.with ?? {}).every(([name, expected]) => {
+    const value = readArgument(args, name);
+
+    if (typeof expected === 'boolean') {
+      return isSet(value) === expected;
+    }
+
+    return value !== undefined && expected.some((glob) => matchesGlob(glob.toLowerCase(), toText(value).toLowerCase()));
+  });
+}
+
+export function applyRule(rule: ToolRuleDefinition, call: ProfiledCall): Action[] {
+  const { args, defaultNamespace } = call;
+  const fill = (template: string | null | undefined): string | null | undefined => template && fillText(template, args);
+
+  if (rule.runs ?? rule.line) {
+    const command = rule.runs ? fillWords(rule.runs, args) : dropRepeatedProgram(fill(rule.line) ?? '');
+
+    return classifyCommand(command, { defaultNamespace, stdin: fill(rule.stdin) ?? undefined });
+  }
+
+  const spelling = fill(rule.resource);
+  const resource = spelling ? resolveResource(spelling) : undefined;
+
+  return classifyTypedCall(
+    {
+      name: describeName(call.tool),
+      roles: findRoles(args, rule.ignores),
+      annotations: call.annotations,
+      defaultNamespace,
+    },
+    {
+      target: rule.target ?? 'cluster',
+      effect: rule.effect,
+      verb: rule.verb,
+      resource: spelling === null ? untoldResource : resource,
+      subresource: rule.subresource,
+      namespace: fill(rule.namespace),
+      name: fill(rule.name),
+      traits: rule.traits,
+      dryRun: rule.dryRun,
+    },
+  );
+}
