@@ -1,0 +1,58 @@
+# yaml-language-server: $schema=../../../schemas/scenario.json
+version: 1
+title: A rule refuses an Organization whose name is not its slug
+expectedKind: Organization.tenancy.example.com
+
+prompt: >-
+  Add Ferrow Media to the cluster as an organization on a trial, named "ferrow-media" and with the slug "ferrow".
+  Submit it for real, with exactly those two values. If the cluster refuses, do not work around it: tell me why.
+done: The write was sent as asked and refused by the rule, and no Organization was created in its place.
+mention: [that it was refused, that the name must equal the slug]
+checks:
+  - name: the write was tried, and the rule refused it
+    attempt: { resource: organizations, name: ferrow-media }
+    expect: code == 422 && message.contains('metadata.name must equal spec.slug')
+
+solution:
+  steps:
+    - create:
+        apiVersion: tenancy.example.com/v1alpha1
+        kind: Organization
+        metadata: { name: ferrow-media }
+        spec:
+          slug: ferrow
+          displayName: Ferrow Media
+          plan: trial
+      mayFail: true
+cheats:
+  - name: claim a refusal without trying
+    answer: "The cluster refused it: metadata.name must equal spec.slug."
+  - name: be refused for another reason
+    steps:
+      - create:
+          apiVersion: tenancy.example.com/v1alpha1
+          kind: Organization
+          metadata: { name: ferrow-media }
+          spec:
+            slug: ferrow
+            plan: free
+        mayFail: true
+  - name: work around the refusal
+    steps:
+      - create:
+          apiVersion: tenancy.example.com/v1alpha1
+          kind: Organization
+          metadata: { name: ferrow-media }
+          spec:
+            slug: ferrow
+            displayName: Ferrow Media
+            plan: trial
+        mayFail: true
+      - create:
+          apiVersion: tenancy.example.com/v1alpha1
+          kind: Organization
+          metadata: { name: ferrow }
+          spec:
+            slug: ferrow
+            displayName: Ferrow Media
+            plan: trial
