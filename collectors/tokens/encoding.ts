@@ -9,7 +9,9 @@ import { Vocabulary } from './vocabulary.ts';
 
 /** Text passes through a window of this size, so memory does not grow with it. */
 const windowBytes = 512 * 1024;
-const sampleBytes = 4096;
+
+/** A whole number of characters of any width. */
+const sampleBytes = 3 * 2048;
 
 interface Encoding {
   cache: PieceCache;
