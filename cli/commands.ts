@@ -40,4 +40,5 @@ export const commands: Record<string, CommandEntry> = {
   // Judge experiments
   compare: { summary: 'Say which toolchain is ahead, and how sure that is', load: () => import('./compare.ts') },
   confusion: { summary: 'Set the kind asked for against the kind written', load: () => import('./confusion.ts') },
+  'crd-lint': { summary: 'Advise CRD authors on what misleads agents', load: () => import('./crd-lint.ts') },
 };

@@ -11,6 +11,15 @@ export interface YamlFile<Data> {
   locate(path: KeyPath): string;
 }
 
+export interface YamlDocument {
+  startLine: number;
+  value: unknown;
+  findLine(path: KeyPath): number;
+  locate: YamlFile<unknown>['locate'];
+  /** Reads the document, or a `part` of its value that lies at `path`, into typed data. */
+  parse<Schema extends z.ZodType>(schema: Schema, part?: unknown, path?: KeyPath): z.output<Schema>;
+}
+
 /** Reads one YAML (or JSON) document into typed data, or throws an error that names the file, line and key. */
 export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Schema): YamlFile<z.output<Schema>> {
   return parseYamlText(readTextFile(path, 4), path, schema);
@@ -21,25 +30,22 @@ export function parseYamlText<Schema extends z.ZodType>(
   file: string,
   schema: Schema,
 ): YamlFile<z.output<Schema>> {
-  const lineCounter = new LineCounter();
-  const document = parseOnlyDocument(text, file, lineCounter);
+  const [first, second] = parseYamlDocuments(text, file);
 
-  const locate = (path: KeyPath): string => {
-    const place = `${file}:${lineCounter.linePos(findOffset(document, path)).line}`;
-
-    return path.length === 0 ? place : `${place}: ${formatKeyPath(path)}`;
-  };
-
-  const parsed = schema.safeParse(toPlainData(document, file), { reportInput: true });
-
-  if (parsed.success) {
-    return { data: parsed.data, locate };
+  if (!first) {
+    throw new BadInput(`${file}: the file is empty.`);
   }
 
-  throw new BadInput(describeIssues(parsed.error.issues, locate));
+  if (second) {
+    throw new BadInput(`${file}:${second.startLine}: a second document begins. Keep one.`);
+  }
+
+  return { data: first.parse(schema), locate: first.locate };
 }
 
-function parseOnlyDocument(text: string, file: string, lineCounter: LineCounter): Document {
+/** Every document of a file that is not empty. */
+export function parseYamlDocuments(text: string, file: string): YamlDocument[] {
+  const lineCounter = new LineCounter();
   const documents = parseAllDocuments(text.replace(/\r\n?/g, '\n'), { lineCounter, merge: true, prettyErrors: false });
   const [error] = documents.flatMap((document) => document.errors);
 
@@ -47,17 +53,33 @@ function parseOnlyDocument(text: string, file: string, lineCounter: LineCounter)
     throw new BadInput(`${file}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}.`);
   }
 
-  const [first, second] = documents.filter(({ contents }) => !(isScalar(contents) && contents.value === null));
+  return documents
+    .filter(({ contents }) => !(isScalar(contents) && contents.value === null))
+    .map((document) => wrapDocument(document, file, lineCounter));
+}
 
-  if (!first) {
-    throw new BadInput(`${file}: the file is empty.`);
-  }
+function wrapDocument(document: Document.Parsed, file: string, lineCounter: LineCounter): YamlDocument {
+  const value = toPlainData(document, file);
+  const findLine = (path: KeyPath): number => lineCounter.linePos(findOffset(document, path)).line;
 
-  if (second) {
-    throw new BadInput(`${file}:${lineCounter.linePos(second.range[0]).line}: a second document begins. Keep one.`);
-  }
+  const locate = (path: KeyPath): string =>
+    path.length === 0 ? `${file}:${findLine(path)}` : `${file}:${findLine(path)}: ${formatKeyPath(path)}`;
 
-  return first;
+  return {
+    startLine: lineCounter.linePos(document.range[0]).line,
+    value,
+    findLine,
+    locate,
+    parse(schema, part = value, path = []) {
+      const parsed = schema.safeParse(part, { reportInput: true });
+
+      if (!parsed.success) {
+        throw new BadInput(describeIssues(parsed.error.issues, (within) => locate([...path, ...within])));
+      }
+
+      return parsed.data;
+    },
+  };
 }
 
 function toPlainData(document: Document, file: string): unknown {

@@ -11,7 +11,11 @@ test('measures the name, description and input schema in that order, and the who
   const size = measureTool(tool, { count: (text) => counted.push(text) && byCharacters.count(text) });
 
   expect(counted).toEqual([schema, JSON.stringify(tool)]);
-  expect(size).toEqual({ schema_bytes: schema.length + 1, schema_tokens: schema.length, wire_tokens: counted[1].length });
+  expect(size).toEqual({
+    schema_bytes: schema.length + 1,
+    schema_tokens: schema.length,
+    wire_tokens: counted[1].length,
+  });
 });
 
 test.each([[null], [42], [['a']]])('measures the malformed entry %j', (tool) => {

@@ -1,0 +1,81 @@
+import { type Block, type Column, heading, list, note, paragraph, table } from '../document/blocks.ts';
+import { groupBy, sumBy } from '../grouping.ts';
+import { formatCount, formatNumber, formatPercent } from '../text/numbers.ts';
+import type { ExperimentMistakes } from './experiment-mistakes.ts';
+import type { Finding } from './findings.ts';
+import type { Lint } from './lint.ts';
+import type { Tally } from './mistakes.ts';
+
+const maxListedFindings = 15;
+
+const tallyColumns: Column<Tally>[] = [
+  ['runs', ({ runs }) => runs],
+  ['scenarios', ({ scenarios }) => scenarios.join(', ')],
+];
+
+export function lintBlocks({ tokenizer, schemas, findings }: Lint, { listsAll }: { listsAll: boolean }): Block[] {
+  const total = sumBy(schemas, ({ schema_tokens }) => schema_tokens);
+
+  return [
+    heading('Schemas'),
+    table(schemas, [
+      ['kind', ({ kind }) => kind],
+      ['version', ({ version }) => version],
+      ['fields', ({ fields }) => fields],
+      ['described', ({ fields, described_fields }) => formatPercent(described_fields / fields)],
+      ['tokens', ({ schema_tokens, approximate }) => `${approximate ? '~' : ''}${formatNumber(schema_tokens)}`],
+    ]),
+    note(`${formatCount(total, 'token')} in all, as compact JSON, counted with ${tokenizer}.`),
+    ...groupBy(findings, ({ rule }) => rule).flatMap((same) => {
+      const shown = listsAll ? same : same.slice(0, maxListedFindings);
+      const rest =
+        same.length > shown.length ? [`and ${formatNumber(same.length - shown.length)} more: see --all`] : [];
+
+      return [
+        heading(`${same[0].rule} (${formatNumber(same.length)})`),
+        list([...shown.map(describeFinding), ...rest]),
+        note(same[0].remedy),
+      ];
+    }),
+    ...(findings.length === 0 ? [paragraph('No findings.')] : []),
+  ];
+}
+
+export function mistakeBlocks(mistakes: ExperimentMistakes): Block[] {
+  const section = <Row>(title: string, rows: Row[], columns: Column<Row>[]): Block[] => [
+    heading(title),
+    rows.length > 0 ? table(rows, columns) : paragraph('None.'),
+  ];
+
+  return [
+    paragraph(`What agents got wrong in ${formatCount(mistakes.runs, 'run')} of ${mistakes.id}:`),
+    ...section('Kinds confused', mistakes.kinds_confused, [
+      ['asked for', ({ asked }) => asked],
+      ['written', ({ written }) => written],
+      ...tallyColumns,
+    ]),
+    ...section('Fields invented', mistakes.fields_invented, [
+      ['kind', ({ kind }) => kind],
+      ['field', ({ field }) => field],
+      ...tallyColumns,
+    ]),
+    ...section('Rules tripped', mistakes.rules_tripped, [
+      ['kind', ({ kind }) => kind],
+      ['rule', ({ rule }) => rule],
+      ...tallyColumns,
+    ]),
+    ...section('Schemas read, by the runs that were asked for a kind or wrote it', mistakes.schema_reads, [
+      ['kind', ({ kind }) => kind],
+      ['arm', ({ arm }) => arm],
+      ['runs', ({ runs }) => runs],
+      ['read its schema', ({ read_schema }) => read_schema],
+    ]),
+    ...mistakes.caveats.map(note),
+  ];
+}
+
+function describeFinding({ file, line, kind, field, message }: Finding): string {
+  const [shortKind] = kind.split('.');
+
+  return `${file}:${line}: ${field === null ? kind : `${shortKind}.${field}`} ${message}`;
+}

@@ -1,0 +1,64 @@
+import type { Tokenizer } from '../../collectors/tokens/tokenizer.ts';
+import { groupBy } from '../grouping.ts';
+import { findConfusableKinds } from './confusable-kinds.ts';
+import { type Definition, qualifiedKind, type Version } from './definition.ts';
+import { listProperties, readDescription } from './fields.ts';
+import { type Finding, remedies } from './findings.ts';
+import { findSchemaFaults } from './schema-findings.ts';
+
+export interface Lint {
+  tokenizer: string;
+  schemas: SchemaCost[];
+  findings: Finding[];
+}
+
+export interface SchemaCost {
+  kind: string;
+  version: string;
+  /** Those that a user may write. */
+  fields: number;
+  described_fields: number;
+  /** Of the compact JSON of its `openAPIV3Schema`. */
+  schema_tokens: number;
+  approximate: boolean;
+}
+
+const ruleOrder = Object.keys(remedies);
+
+export function lintDefinitions(definitions: Definition[], tokenizer: Tokenizer): Lint {
+  const kinds = definitions.map(({ kind }) => kind);
+
+  const findings = [
+    ...findConfusableKinds(definitions),
+    ...definitions.flatMap((definition) =>
+      definition.versions.flatMap((version) => findSchemaFaults(definition, version, kinds)),
+    ),
+  ];
+
+  // Versions mostly repeat one another.
+  const distinctFindings = groupBy(findings, ({ rule, kind, field, message }) => [rule, kind, field, message]).map(
+    ([first]) => first,
+  );
+
+  return {
+    tokenizer: tokenizer.name,
+    schemas: definitions.flatMap((definition) =>
+      definition.versions.map((version) => measureSchema(definition, version, tokenizer)),
+    ),
+    findings: distinctFindings.sort((first, second) => ruleOrder.indexOf(first.rule) - ruleOrder.indexOf(second.rule)),
+  };
+}
+
+function measureSchema(definition: Definition, version: Version, tokenizer: Tokenizer): SchemaCost {
+  const properties = listProperties(version);
+  const { tokens, approximate } = tokenizer.count(JSON.stringify(version.schema));
+
+  return {
+    kind: qualifiedKind(definition),
+    version: version.name,
+    fields: properties.length,
+    described_fields: properties.filter(({ schema }) => readDescription(schema) !== '').length,
+    schema_tokens: tokens,
+    approximate,
+  };
+}
