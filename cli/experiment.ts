@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { formatForTerminal } from '../analysis/document/plain.ts';
+import { comparisonBlocks } from '../analysis/compare/comparison-blocks.ts';
+import { concludeExperiment } from '../analysis/experiments/conclude.ts';
 import { experimentBlocks, experimentListBlocks } from '../analysis/experiments/experiment-blocks.ts';
 import { formatNumber } from '../analysis/text/numbers.ts';
 import { type RecordedRun, type Recording, recordSession } from '../harness/record-session.ts';
@@ -8,7 +10,6 @@ import { changeLedger } from '../ledger/change-ledger.ts';
 import {
   addExperiment,
   type Closing,
-  closeExperiment,
   type ExperimentPlan,
   listExperiments,
   outcomes,
@@ -110,10 +111,17 @@ function list(id: string | undefined, flags: Flags): Promise<void> {
   );
 }
 
-async function close(id: string, flags: Flags & Closing): Promise<void> {
-  const experiment = await changeLedger(flags.ledger, (ledger) => closeExperiment(ledger, id, flags));
+async function close(id: string, flags: Flags & Pick<Closing, 'outcome'> & Partial<Closing>): Promise<void> {
+  const concluded = await changeLedger(flags.ledger, (ledger) => concludeExperiment(ledger, id, flags));
+  const { comparison, objection, outcome } = concluded;
 
-  printResult(experiment, flags, () => formatForTerminal(experimentBlocks(experiment)));
+  printResult(concluded, flags, () =>
+    formatForTerminal([...experimentBlocks(concluded), ...(comparison ? comparisonBlocks(comparison) : [])]),
+  );
+
+  if (objection) {
+    warn(`The evidence does not support "${outcome}": ${objection}`);
+  }
 }
 
 function someText(text: string): string {

@@ -147,9 +147,11 @@ function sourceBlocks({ sources, disagreements }: Attribution, limit: RowLimit):
     ['against', ({ other }) => `${formatNumber(other.tokens)} (${other.source})`],
   ]);
 
-  return disagreements.length === 0
-    ? [heading('Sources (they agree; each response counts once)'), totals]
-    : [heading('Sources (each response counts once)'), totals, heading('Where they disagree'), ...differences];
+  return [
+    heading('Sources (each response counts once)'),
+    totals,
+    ...(disagreements.length > 0 ? [heading('Where they disagree'), ...differences] : []),
+  ];
 }
 
 /** The first, the last, and others at even steps between them. */

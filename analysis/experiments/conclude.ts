@@ -1,0 +1,24 @@
+import { type Closing, closeExperiment, type Experiment, readOpenExperiment } from '../../ledger/experiments.ts';
+import type { Ledger } from '../../ledger/open.ts';
+import type { Comparison } from '../compare/comparison.ts';
+import { compareExperiment } from '../compare/from-ledger.ts';
+import { findObjection } from './weigh-outcome.ts';
+
+export interface ConcludedExperiment extends Experiment {
+  comparison: Comparison | null;
+  /** Why the evidence does not support the outcome, if it does not. The decision is still the user's. */
+  objection: string | null;
+}
+
+/** Closes an experiment. Without a result in words, the comparison's conclusions are kept as that. */
+export function concludeExperiment(
+  ledger: Ledger,
+  id: string,
+  { outcome, result }: Pick<Closing, 'outcome'> & Partial<Closing>,
+): ConcludedExperiment {
+  const plan = readOpenExperiment(ledger, id);
+  const comparison = plan.runs > 0 ? compareExperiment(ledger, { experiment: id }) : null;
+  const closed = closeExperiment(ledger, id, { outcome, result: result ?? comparison?.conclusions.join(' ') ?? 'No runs were made.' });
+
+  return { ...closed, comparison, objection: findObjection(plan, outcome, comparison) ?? null };
+}
