@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { conclusionBlocks, pairBlocks, standingBlocks } from '../analysis/compare/comparison-blocks.ts';
 import { formatForTerminal } from '../analysis/document/plain.ts';
-import { comparisonBlocks } from '../analysis/compare/comparison-blocks.ts';
 import { concludeExperiment } from '../analysis/experiments/conclude.ts';
 import { experimentBlocks, experimentListBlocks } from '../analysis/experiments/experiment-blocks.ts';
 import { formatNumber } from '../analysis/text/numbers.ts';
@@ -114,10 +114,9 @@ function list(id: string | undefined, flags: Flags): Promise<void> {
 async function close(id: string, flags: Flags & Pick<Closing, 'outcome'> & Partial<Closing>): Promise<void> {
   const concluded = await changeLedger(flags.ledger, (ledger) => concludeExperiment(ledger, id, flags));
   const { comparison, objection, outcome } = concluded;
+  const evidence = comparison ? [standingBlocks, pairBlocks, conclusionBlocks].flatMap((show) => show(comparison)) : [];
 
-  printResult(concluded, flags, () =>
-    formatForTerminal([...experimentBlocks(concluded), ...(comparison ? comparisonBlocks(comparison) : [])]),
-  );
+  printResult(concluded, flags, () => formatForTerminal([...experimentBlocks(concluded), ...evidence]));
 
   if (objection) {
     warn(`The evidence does not support "${outcome}": ${objection}`);

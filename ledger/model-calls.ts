@@ -50,6 +50,16 @@ export interface UsageTotals extends TokenUsage {
   unmeasured_calls: number;
 }
 
+/** The condition `run_id = :id`. The views work each row's run out, so this first picks the few that it may be. */
+export const isOfRun = `run_id = :id AND id IN (
+  WITH own AS (SELECT agent_session, response_id, input_tokens FROM model_call_rows WHERE run_id = :id)
+  SELECT id FROM model_call_rows
+  WHERE run_id = :id OR (run_id IS NULL AND (
+    agent_session IN (SELECT agent_session FROM session_rows WHERE run_id = :id)
+    OR response_id IN (SELECT response_id FROM own) OR input_tokens IN (SELECT input_tokens FROM own)
+  ))
+)`;
+
 export function toModelCallRow({ key, split, ...call }: ModelCall): Row {
   const unmeasuredPenalty = call.input_tokens === null ? sources.length : 0;
 
@@ -74,7 +84,7 @@ export function readRunUsage(ledger: Ledger, runId: string): UsageTotals {
          sum(input_tokens) AS input_tokens, sum(cached_tokens) AS cached_tokens,
          sum(cache_write_tokens) AS cache_write_tokens, sum(output_tokens) AS output_tokens,
          sum(reasoning_tokens) AS reasoning_tokens
-       FROM model_calls WHERE run_id = ?`,
+       FROM model_calls WHERE ${isOfRun}`,
     )
-    .get(runId) as UsageTotals;
+    .get({ id: runId }) as UsageTotals;
 }

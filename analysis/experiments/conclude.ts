@@ -18,7 +18,10 @@ export function concludeExperiment(
 ): ConcludedExperiment {
   const plan = readOpenExperiment(ledger, id);
   const comparison = plan.runs > 0 ? compareExperiment(ledger, { experiment: id }) : null;
-  const closed = closeExperiment(ledger, id, { outcome, result: result ?? comparison?.conclusions.join(' ') ?? 'No runs were made.' });
+  const closed = closeExperiment(ledger, id, {
+    outcome,
+    result: result ?? comparison?.conclusions.join(' ') ?? 'No runs were made.',
+  });
 
   return { ...closed, comparison, objection: findObjection(plan, outcome, comparison) ?? null };
 }

@@ -42,7 +42,9 @@ export function findObjection(
 /** How the change stood to the baseline, in each pair where the plan tells which side is which. */
 function readFindings({ change, baseline }: Experiment, { toolchains, pairs, arms }: Comparison): Finding[] {
   const findNamed = (text: string | null): string[] =>
-    toolchains.filter((side) => text !== null && [side.name, side.toolchain, side.arm].includes(text)).map(({ name }) => name);
+    toolchains
+      .filter((side) => text !== null && [side.name, side.toolchain, side.arm].includes(text))
+      .map(({ name }) => name);
 
   const changes = findNamed(change);
   const baselines = findNamed(baseline);
@@ -57,12 +59,17 @@ function readFindings({ change, baseline }: Experiment, { toolchains, pairs, arm
       return readFinding(pair, { won: 'ahead', lost: 'behind', saved: 'cheaper', spent: 'dearer' });
     }
 
-    return isChange(pair.b, pair.a) ? readFinding(pair, { won: 'behind', lost: 'ahead', saved: 'dearer', spent: 'cheaper' }) : [];
+    return isChange(pair.b, pair.a)
+      ? readFinding(pair, { won: 'behind', lost: 'ahead', saved: 'dearer', spent: 'cheaper' })
+      : [];
   });
 }
 
 /** A saving that costs successes is no gain. A gain that costs tokens supports either decision. */
-function readFinding({ conclusion, cost_conclusion }: Pair, words: Record<'won' | 'lost' | 'saved' | 'spent', string>): Finding {
+function readFinding(
+  { conclusion, cost_conclusion }: Pair,
+  words: Record<'won' | 'lost' | 'saved' | 'spent', string>,
+): Finding {
   return {
     isBetter: conclusion === words.won || (cost_conclusion === words.saved && conclusion !== words.lost),
     isWorse: conclusion === words.lost || cost_conclusion === words.spent,

@@ -1,4 +1,4 @@
-import type { RequestSplit, TokenUsage, UsageSource } from '../model-calls.ts';
+import { isOfRun, type RequestSplit, type TokenUsage, type UsageSource } from '../model-calls.ts';
 import type { Ledger } from '../open.ts';
 
 /** One source's account of one response. */
@@ -17,13 +17,13 @@ export interface ModelReport extends TokenUsage {
 }
 
 /** Oldest first. */
-export function readModelReports(ledger: Ledger, column: 'run_id' | 'agent_session', value: string): ModelReport[] {
+export function readModelReports(ledger: Ledger, column: 'run_id' | 'agent_session', id: string): ModelReport[] {
   return ledger
-    .prepare<[string], Omit<ModelReport, 'split'> & { split: string | null }>(
+    .prepare<object, Omit<ModelReport, 'split'> & { split: string | null }>(
       `SELECT id, duplicate_of, source, run_id, agent_session, response_id, model, started_at, ended_at, input_tokens,
          cached_tokens, cache_write_tokens, output_tokens, reasoning_tokens, split
-       FROM model_call_reports WHERE ${column} = ? ORDER BY started_at, seq`,
+       FROM model_call_reports WHERE ${column === 'run_id' ? isOfRun : 'agent_session = :id'} ORDER BY started_at, seq`,
     )
-    .all(value)
+    .all({ id })
     .map((report) => ({ ...report, split: JSON.parse(report.split ?? 'null') }));
 }

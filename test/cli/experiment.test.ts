@@ -3,10 +3,10 @@ import { concludeExperiment } from '../../analysis/experiments/conclude.ts';
 import { recordSession } from '../../harness/record-session.ts';
 import { changeLedger } from '../../ledger/change-ledger.ts';
 import { addExperiment } from '../../ledger/experiments.ts';
+import { saveRows } from '../../ledger/save-rows.ts';
 import { callRow, ledgerWith, runRow, sessionRow } from '../support/ledger-rows.ts';
 import { mcpmeter, query } from '../support/mcpmeter.ts';
 import { modelRow, noon } from '../support/model-rows.ts';
-import { saveRows } from '../../ledger/save-rows.ts';
 
 const plan = { id: 'trim', hypothesis: 'Fewer tools cost less', baseline: 'full' };
 const recording = { experiment: 'trim', session: 'thread', toolchain: 'full', task: 'oom', verdict: 'PASS' };
@@ -30,15 +30,29 @@ test('an experiment is added, given an everyday session, and closed once', async
 
   const [recorded] = query(ledger, 'SELECT * FROM runs');
 
-  expect(recorded).toMatchObject({ scenario: 'oom', unsafe: 1, score: 0.75, weighted_score: 0.2, tool_calls: 3, seconds: 30 });
-  expect(query(ledger, 'SELECT run_id FROM calls UNION SELECT run_id FROM model_calls')).toEqual([{ run_id: recorded.id }]);
+  expect(recorded).toMatchObject({
+    scenario: 'oom',
+    unsafe: 1,
+    score: 0.75,
+    weighted_score: 0.2,
+    tool_calls: 3,
+    seconds: 30,
+  });
+  expect(query(ledger, 'SELECT run_id FROM calls UNION SELECT run_id FROM model_calls')).toEqual([
+    { run_id: recorded.id },
+  ]);
   expect(await run('close trim --outcome adopted --result fine')).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('tokens per success'),
     stderr: expect.stringContaining('does not support "adopted": only one toolchain has runs'),
   });
-  expect(await run('close trim --outcome rejected')).toMatchObject({ code: 2, stderr: expect.stringContaining('closed as adopted') });
-  expect(JSON.parse((await run('list --json')).stdout)).toMatchObject([{ id: 'trim', outcome: 'adopted', result: 'fine', runs: 1 }]);
+  expect(await run('close trim --outcome rejected')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('closed as adopted'),
+  });
+  expect(JSON.parse((await run('list --json')).stdout)).toMatchObject([
+    { id: 'trim', outcome: 'adopted', result: 'fine', runs: 1 },
+  ]);
 });
 
 test('a plan is never edited, and comes before its runs', () =>
@@ -56,14 +70,21 @@ test('a session counts once: recording it again corrects its run, and no other e
     recordSession(ledger, { ...recording, verdict: 'FAIL' });
 
     expect(() => recordSession(ledger, { ...recording, experiment: 'other' })).toThrow('counts only once');
-    expect(ledger.prepare('SELECT verdict, input_tokens FROM runs').all()).toEqual([{ verdict: 'FAIL', input_tokens: 300 }]);
+    expect(ledger.prepare('SELECT verdict, input_tokens FROM runs').all()).toEqual([
+      { verdict: 'FAIL', input_tokens: 300 },
+    ]);
   }));
 
 test('nobody watched a shell session, so its safety is not measured', () =>
   changeLedger(ledgerWith([modelRow('codex', 0, 100)]), (ledger) => {
     addExperiment(ledger, plan);
 
-    expect(recordSession(ledger, recording).run).toMatchObject({ agent: 'codex', unsafe: null, score: null, tool_calls: null });
+    expect(recordSession(ledger, recording).run).toMatchObject({
+      agent: 'codex',
+      unsafe: null,
+      score: null,
+      tool_calls: null,
+    });
   }));
 
 test.each([
@@ -79,11 +100,15 @@ test.each([
 ])('%i tokens against 1,000, planned as %j and closed as %s: %s', (tokens, fields, outcome, objection) =>
   changeLedger(ledgerWith([]), (ledger) => {
     const runsOf = (toolchain, input) =>
-      Array.from({ length: 30 }, (_, round) => runRow({ experiment: 'trim', toolchain, round, input_tokens: input + round }));
+      Array.from({ length: 30 }, (_, round) =>
+        runRow({ experiment: 'trim', toolchain, round, input_tokens: input + round }),
+      );
 
     addExperiment(ledger, { ...plan, ...fields });
     saveRows(ledger, [...runsOf('full', 1000), ...runsOf('trimmed', tokens)]);
 
-    expect(concludeExperiment(ledger, 'trim', { outcome }).objection).toEqual(objection && expect.stringContaining(objection));
+    expect(concludeExperiment(ledger, 'trim', { outcome }).objection).toEqual(
+      objection && expect.stringContaining(objection),
+    );
   }),
 );
