@@ -10,6 +10,7 @@ export function addProxyOptions(command: Command): Command {
     .option('--run <id>', 'the run that these sessions belong to')
     .addOption(tokenizerOption())
     .option('--capture', 'also store requests and results, with secrets redacted')
+    .option('--otlp <url>', 'also send a span for each call to this OpenTelemetry collector')
     .optionsGroup('Judging:')
     .addOption(new Option('--policy <preset|file>', 'guardrails, no-fix, production or a file').default('guardrails'))
     .option('--enforce', 'refuse unsafe calls, instead of only recording them')

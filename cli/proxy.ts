@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
-import { BadInput } from '../input/errors.ts';
-import { loadSettings, type ProxyOptions } from '../proxy/settings.ts';
+import type { Runtime } from '../proxy/runtime.ts';
+import { loadSettings, type ProxyOptions, type ProxySettings } from '../proxy/settings.ts';
 import { watchStopSignals } from '../proxy/shutdown.ts';
 import { startServer } from '../transport/server-process.ts';
 import { addExamples } from './options.ts';
 import { addProxyOptions } from './proxy-options.ts';
+import { addRouteOptions, type RouteOptions, readRoute } from './proxy-route.ts';
 
 export function define(command: Command): void {
-  addProxyOptions(command)
-    .usage('[options] -- COMMAND...')
+  addRouteOptions(addProxyOptions(command))
+    .usage('[options] (-- COMMAND... | --url URL)')
     .argument('[command...]', 'the server to start, with its arguments')
     .passThroughOptions()
     .action(runProxy);
@@ -16,21 +17,39 @@ export function define(command: Command): void {
   addExamples(command, [
     'mcpmeter proxy -- kubernetes-mcp-server --toolsets core,config',
     'mcpmeter proxy --policy production --enforce -- kubernetes-mcp-server',
+    "mcpmeter proxy --url https://mcp.example.com/mcp --header 'Authorization: Bearer ${TOKEN}'",
+    'mcpmeter proxy --listen 8080 --otlp http://localhost:4318 -- kubernetes-mcp-server',
   ]);
 }
 
-async function runProxy(command: string[], options: ProxyOptions): Promise<void> {
-  if (!command[0]) {
-    throw new BadInput('Name the server after --, as in: mcpmeter proxy -- kubernetes-mcp-server');
-  }
-
+async function runProxy(command: string[], options: ProxyOptions & RouteOptions): Promise<void> {
+  const route = readRoute(command, options);
   const settings = await loadSettings(options);
   const stop = watchStopSignals();
+
+  if (route.kind !== 'stdio') {
+    const { runHttp } = await import('../proxy/http/run-http.ts');
+
+    await runHttp(route, await startRuntime(settings, 'remote' in route ? route.remote.url : undefined), stop);
+    process.exit(0);
+  }
+
   const server = await startServer(command);
 
   // The server boots while the rest loads.
-  const { createRuntime } = await import('../proxy/runtime.ts');
   const { relayStdio } = await import('../proxy/stdio/relay.ts');
 
-  process.exit(await relayStdio({ server, command }, createRuntime(settings), stop));
+  process.exit(await relayStdio({ server, command }, await startRuntime(settings), stop));
+}
+
+async function startRuntime(settings: ProxySettings, serverUrl?: URL): Promise<Runtime> {
+  const { createRuntime } = await import('../proxy/runtime.ts');
+
+  if (!settings.spanExport) {
+    return createRuntime(settings);
+  }
+
+  const { addTracing } = await import('../proxy/tracing.ts');
+
+  return addTracing(createRuntime(settings), settings.spanExport, serverUrl);
 }

@@ -1,3 +1,4 @@
+import { splitArray } from './json-source.ts';
 import type { Message } from './message.ts';
 import { readStatelessRevision } from './meta.ts';
 
@@ -25,4 +26,9 @@ export function refusalReply({ id = 'null', method, params }: Message, text: str
   };
 
   return `{"jsonrpc":"2.0","id":${id},"result":${JSON.stringify(result)}}`;
+}
+
+/** The single answers in a reply, which may be a batch. */
+export function splitReply(reply: string): string[] {
+  return reply.startsWith('[') ? splitArray(reply) : [reply];
 }

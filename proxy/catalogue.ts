@@ -10,7 +10,8 @@ import type { Runtime } from './runtime.ts';
 
 /** A stateless client may list tools on one connection and call them on another, so its sessions share this. */
 export interface ServerKnowledge {
-  tools: Map<string, JsonObject>;
+  /** Every tool that any of them has listed. */
+  tools?: Map<string, JsonObject>;
   server?: Party;
   profile?: Profile | undefined;
 }
@@ -22,9 +23,10 @@ export class Catalogue {
   readonly #runtime: Runtime;
   readonly #session: SessionRecord;
   readonly #known: ServerKnowledge;
+  #tools = new Map<string, JsonObject>();
   #listing: ListingRecord | undefined;
 
-  constructor(runtime: Runtime, session: SessionRecord, known: ServerKnowledge = { tools: new Map() }) {
+  constructor(runtime: Runtime, session: SessionRecord, known: ServerKnowledge = {}) {
     this.#runtime = runtime;
     this.#session = session;
     this.#known = known;
@@ -37,7 +39,7 @@ export class Catalogue {
 
   /** Undefined for a tool that was never listed here; a stateless client may have the list in its cache. */
   findTool(name: string | null): JsonObject | undefined {
-    return name === null ? undefined : this.#known.tools.get(name);
+    return name === null ? undefined : (this.#tools.get(name) ?? this.#known.tools?.get(name));
   }
 
   learnServer(result: JsonObject): void {
@@ -47,11 +49,14 @@ export class Catalogue {
   /** Takes in a page of `tools/list`, to judge later calls by. A page without a cursor begins a new listing. */
   learnPage(cursor: unknown, result: JsonObject): void {
     if (isFirstPage(cursor)) {
-      this.#known.tools = new Map();
+      this.#tools = new Map();
     }
 
     for (const tool of asArray(result.tools).map(asObject)) {
-      this.#known.tools.set(asString(tool.name) ?? '', tool);
+      const name = asString(tool.name) ?? '';
+
+      this.#tools.set(name, tool);
+      this.#known.tools?.set(name, tool);
     }
 
     this.learnServer(result);
@@ -117,7 +122,7 @@ export class Catalogue {
   #recognize(): void {
     if (!this.#runtime.settings.profile) {
       this.#known.profile =
-        recognizeProfile({ serverName: this.serverName, toolNames: [...this.#known.tools.keys()] }) ?? this.profile;
+        recognizeProfile({ serverName: this.serverName, toolNames: [...this.#tools.keys()] }) ?? this.profile;
       this.#session.learn({ profile: this.profile?.name ?? null });
     }
   }

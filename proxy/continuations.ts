@@ -77,8 +77,11 @@ export class Continuations {
     }
   }
 
-  takeAll(): CallRecord[] {
-    return [...this.#awaitingInput.takeAll(), ...this.#tasks.takeAll()];
+  /** Ends the calls that still wait, as they stand. */
+  close(): void {
+    for (const call of [...this.#awaitingInput.takeAll(), ...this.#tasks.takeAll()]) {
+      endCall(call, call.values.status, this.#runtime);
+    }
   }
 }
 

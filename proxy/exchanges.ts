@@ -5,7 +5,7 @@ import { readStatelessRevision, toLabel } from '../protocol/meta.ts';
 import { Waiting } from '../protocol/waiting.ts';
 import { carriesContent, endCall, endCallWithResult } from './call-meter.ts';
 import type { Catalogue } from './catalogue.ts';
-import { Continuations, mayDefer } from './continuations.ts';
+import { type Continuations, mayDefer } from './continuations.ts';
 import type { CallRecord } from './records/call-record.ts';
 import type { SessionRecord } from './records/session-record.ts';
 import type { Runtime } from './runtime.ts';
@@ -35,11 +35,17 @@ export class Exchanges {
   readonly #catalogue: Catalogue;
   readonly #counts: { identityAttempts: number; scopes: number };
 
-  constructor(runtime: Runtime, session: SessionRecord, catalogue: Catalogue, whole?: Exchanges) {
+  constructor(
+    runtime: Runtime,
+    session: SessionRecord,
+    catalogue: Catalogue,
+    continuations: Continuations,
+    whole?: Exchanges,
+  ) {
     this.#runtime = runtime;
     this.#session = session;
     this.#catalogue = catalogue;
-    this.continuations = whole ? whole.continuations : new Continuations(runtime);
+    this.continuations = continuations;
     this.#open = whole ? whole.#open : new Waiting();
     this.#counts = whole ? whole.#counts : { identityAttempts: 0, scopes: 0 };
     this.#keyPrefix = whole ? `${this.#counts.scopes}:` : '';
@@ -49,7 +55,7 @@ export class Exchanges {
   withOwnIds(): Exchanges {
     this.#counts.scopes += 1;
 
-    return new Exchanges(this.#runtime, this.#session, this.#catalogue, this);
+    return new Exchanges(this.#runtime, this.#session, this.#catalogue, this.continuations, this);
   }
 
   get isEmpty(): boolean {
@@ -113,7 +119,7 @@ export class Exchanges {
   }
 
   close(): void {
-    for (const call of [...this.#open.takeAll().map(({ call }) => call), ...this.continuations.takeAll()]) {
+    for (const { call } of this.#open.takeAll()) {
       endCall(call, call.values.status, this.#runtime);
     }
   }

@@ -5,10 +5,18 @@ import type { Frame } from '../protocol/frame.ts';
 import type { Fields } from '../protocol/message.ts';
 import { errorCodes, errorReply } from '../protocol/replies.ts';
 import { Catalogue, type ServerKnowledge } from './catalogue.ts';
+import { Continuations } from './continuations.ts';
 import { type EndWithoutAnswer, Exchanges } from './exchanges.ts';
 import { type Admission, admit, type SessionParts } from './intake.ts';
 import { type SessionOrigin, SessionRecord } from './records/session-record.ts';
 import type { Runtime } from './runtime.ts';
+
+/** What the sessions of one listener have in common, as a stateless client may use another connection for each request. */
+export interface SharedState {
+  knowledge?: ServerKnowledge;
+  /** Whoever gives these closes them. */
+  continuations?: Continuations | undefined;
+}
 
 /**
  * One client's connection, whatever carries it. A transport hands over whole JSON texts and forwards what it is told.
@@ -16,17 +24,20 @@ import type { Runtime } from './runtime.ts';
  */
 export class Session {
   readonly #parts: SessionParts;
+  readonly #ownContinuations: Continuations | undefined;
 
-  private constructor(parts: SessionParts) {
+  private constructor(parts: SessionParts, ownContinuations?: Continuations) {
     this.#parts = parts;
+    this.#ownContinuations = ownContinuations;
   }
 
-  /** Sessions that are given the same `knowledge` judge calls by what any of them has learned of the server. */
-  static open(runtime: Runtime, origin: SessionOrigin, knowledge?: ServerKnowledge): Session {
+  static open(runtime: Runtime, origin: SessionOrigin, shared: SharedState = {}): Session {
     const record = new SessionRecord(runtime.settings, origin, runtime.recorder);
-    const catalogue = new Catalogue(runtime, record, knowledge);
+    const catalogue = new Catalogue(runtime, record, shared.knowledge);
+    const continuations = shared.continuations ?? new Continuations(runtime);
+    const exchanges = new Exchanges(runtime, record, catalogue, continuations);
 
-    return new Session({ runtime, record, catalogue, exchanges: new Exchanges(runtime, record, catalogue) });
+    return new Session({ runtime, record, catalogue, exchanges }, shared.continuations ? undefined : continuations);
   }
 
   /** This session, for one HTTP request. Without a protocol session, ids are unique only within that request. */
@@ -113,6 +124,7 @@ export class Session {
 
   close(exitCode: number | null = null): void {
     this.#parts.exchanges.close();
+    this.#ownContinuations?.close();
     this.#parts.record.end(exitCode);
   }
 

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { type ExportSettings, readExportSettings } from '../collectors/otel/settings.ts';
 import { checkTokenizer } from '../collectors/tokens/tokenizer-name.ts';
 import { BadInput } from '../input/errors.ts';
 import { loadPolicy, type Policy } from '../policies/load-policy.ts';
@@ -12,6 +13,7 @@ export interface ProxyOptions {
   run?: string;
   tokenizer: string;
   capture?: boolean;
+  otlp?: string;
   policy: string;
   enforce?: boolean;
   profile?: string;
@@ -27,6 +29,7 @@ export interface ProxySettings {
   options: ProxyOptions;
   ledgerPath: string;
   tokenizerName: string;
+  spanExport: ExportSettings | undefined;
   policy: Policy;
   profile: Profile | undefined;
   isToolAllowed: ((name: string) => boolean) | undefined;
@@ -49,6 +52,7 @@ export async function loadSettings(options: ProxyOptions): Promise<ProxySettings
     options,
     ledgerPath: resolve(options.ledger),
     tokenizerName: checkTokenizer(options.tokenizer),
+    spanExport: readExportSettings(options.otlp),
     policy: await loadPolicy(options.policy),
     profile: options.profile === undefined ? undefined : await loadProfile(options.profile),
     isToolAllowed: tools === undefined ? undefined : parseToolGlobs(tools),

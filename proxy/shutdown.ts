@@ -7,6 +7,9 @@ export interface StopSignal {
   deadline: Promise<void>;
 }
 
+/** How long the last counts may take at an end that no signal hurries. */
+export const maxCountingMs = 15_000;
+
 const signals = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 const waitAfterSignalMs = 900;
 

@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { setTimeout as delay } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { errorMessage } from '../../input/errors.ts';
 import { packagePath } from '../../input/package-path.ts';
@@ -9,8 +8,8 @@ import type { ExportSettings } from './settings.ts';
 
 export interface SpanExport {
   add(span: CallSpan): void;
-  /** Sends what is left, but gives up after `waitMs`. */
-  close(waitMs: number): Promise<void>;
+  /** Sends what is left, but gives up at `deadline`. */
+  close(deadline: Promise<unknown>): Promise<void>;
 }
 
 /** `null` asks the worker to send what it holds, and end. */
@@ -39,11 +38,11 @@ export function exportSpans(settings: ExportSettings): SpanExport {
       }
     },
 
-    async close(waitMs): Promise<void> {
+    async close(deadline): Promise<void> {
       handOver();
       worker.postMessage(null satisfies SpanBatch);
 
-      await Promise.race([ended, delay(waitMs, undefined, { ref: false })]);
+      await Promise.race([ended, deadline]);
       void worker.terminate();
     },
   };

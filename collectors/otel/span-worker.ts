@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { defaultTextMapGetter, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import { OTLPTraceExporter as JsonExporter } from '@opentelemetry/exporter-trace-otlp-http';
@@ -9,6 +10,9 @@ import { warn } from '../../input/terminal-text.ts';
 import type { CallSpan } from './call-span.ts';
 import type { SpanBatch } from './export-spans.ts';
 import type { ExportSettings } from './settings.ts';
+
+/** The exporter would go on trying a dead collector for ten seconds. */
+const lastExportMs = 1000;
 
 const settings: ExportSettings = workerData;
 const propagator = new core.W3CTraceContextPropagator();
@@ -22,7 +26,7 @@ parentPort?.on('message', async (batch: SpanBatch) => {
   if (batch) {
     batch.forEach(recordSpan);
   } else {
-    await sdk.shutdown().catch(warnOnce);
+    await Promise.race([sdk.shutdown().catch(warnOnce), delay(lastExportMs).then(() => warnOnce('no answer'))]);
     process.exit();
   }
 });

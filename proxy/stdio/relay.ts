@@ -5,7 +5,7 @@ import { LineOutput } from '../../transport/line-output.ts';
 import type { ServerProcess } from '../../transport/server-process.ts';
 import type { Runtime } from '../runtime.ts';
 import { Session } from '../session.ts';
-import type { StopSignal } from '../shutdown.ts';
+import { maxCountingMs, type StopSignal } from '../shutdown.ts';
 import { relayAnswers } from './answers.ts';
 import { relayRequests } from './requests.ts';
 import { trimAnswers } from './trimmed-answers.ts';
@@ -17,7 +17,6 @@ export interface Upstream {
 
 const graceMs = 2000;
 const maxGraces = 15;
-const maxCountingMs = 15_000;
 
 /** Joins this process's stdio to a server's until either side ends. Gives the server's exit code. */
 export async function relayStdio({ server, command }: Upstream, runtime: Runtime, stop: StopSignal): Promise<number> {

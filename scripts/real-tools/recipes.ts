@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { findProgram } from '../../harness/clusters/tools/find-program.ts';
 
 export interface Recipe {
   /** What is installed, with exact versions. A change here gives the tool a new folder. */
@@ -45,6 +46,22 @@ export function fromPypi(pins: string[], program: string): Recipe {
         '--disable-pip-version-check',
         ...pins,
       ]);
+    },
+  };
+}
+
+/** Needs micromamba, mamba or conda. */
+export function fromConda(pins: string[], program: string): Recipe {
+  return {
+    pins,
+    entry: join('env', 'bin', program),
+    async install(folder): Promise<void> {
+      const conda = findProgram('micromamba') ?? findProgram('mamba') ?? 'conda';
+      const source = ['--override-channels', '--channel', 'conda-forge'];
+
+      await runInstaller(conda, ['create', '--yes', '--prefix', join(folder, 'env'), ...source, ...pins], {
+        CONDA_REGISTER_ENVS: 'false',
+      });
     },
   };
 }

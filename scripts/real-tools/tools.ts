@@ -1,4 +1,4 @@
-import { fromNpm, fromPypi, type Recipe } from './recipes.ts';
+import { fromConda, fromNpm, fromPypi, type Recipe } from './recipes.ts';
 
 const goosePackage = `@aaif/goose-binary-${process.platform}-${process.arch}`;
 
@@ -9,6 +9,9 @@ export const realTools = {
   gemini: fromNpm(['@google/gemini-cli@0.72.0'], '.bin/gemini'),
   'mcp-server-kubernetes': fromNpm(['mcp-server-kubernetes@4.1.7'], '.bin/mcp-server-kubernetes'),
   'kubectl-mcp-server': fromPypi(['kubectl-mcp-server==1.24.0', 'mcp<2'], 'kubectl-mcp-serve'),
+  conformance: fromNpm(['@modelcontextprotocol/conformance@0.2.0-alpha.12'], '@modelcontextprotocol/conformance'),
+  // The conformance suite crashes on Node 20.
+  node24: fromConda(['nodejs=24'], 'node'),
 } satisfies Record<string, Recipe>;
 
 export type RealTool = keyof typeof realTools;

@@ -1,25 +1,42 @@
 import type { IncomingMessage } from 'node:http';
-import { type Fields, fieldsOf, type Message, readMessages } from '../../../protocol/message.ts';
+import { type Fields, fieldsOf, idKey, type Message, readMessages } from '../../../protocol/message.ts';
 import { decompressBody, readBody } from '../read-body.ts';
 
 /** The server answered with an HTTP error. The message is fit to show: it holds neither the path nor the body. */
 export class Rejection extends Error {
   readonly status: number;
   /** The body, if it is a JSON-RPC error. */
-  readonly reply: Message | undefined;
+  readonly #reply: Message | undefined;
 
   constructor(status: number, message: string, reply: Message | undefined) {
     super(message);
     this.status = status;
-    this.reply = reply;
+    this.#reply = reply;
   }
 
   get rpcError(): Fields {
-    return fieldsOf(this.reply?.fields.error);
+    return fieldsOf(this.#reply?.fields.error);
   }
 
   get isAboutLogin(): boolean {
     return this.status === 401 || this.status === 403;
+  }
+
+  /**
+   * The server's own error, as an answer to each of `ids`: errors of the transport often have a null id, which no stdio
+   * client would match. None where the server gave none, or where our advice on logging in is of more use.
+   */
+  addressReply(ids: string[]): string[] {
+    if (!this.#reply || this.isAboutLogin) {
+      return [];
+    }
+
+    const { text, id: addressee = 'null' } = this.#reply;
+    const error = JSON.stringify(this.rpcError);
+
+    return (ids.length > 0 ? ids : [addressee]).map((id) =>
+      idKey(id) === idKey(addressee) ? text : `{"jsonrpc":"2.0","id":${id},"error":${error}}`,
+    );
   }
 }
 

@@ -53,3 +53,12 @@ export function sendRefusal(
 
   sendJson(response, status, [Buffer.from(replies.length > 1 ? `[${replies.join(',')}]` : replies.join(''))]);
 }
+
+/** Calls back when the response is over or its client has left, which may be so already. */
+export function whenClosed(response: ServerResponse, callback: () => void): void {
+  if (response.destroyed) {
+    callback();
+  } else {
+    response.once('close', callback);
+  }
+}

@@ -1,0 +1,91 @@
+import type { ServerResponse } from 'node:http';
+import { fieldsOf, type Message } from '../../../protocol/message.ts';
+import { OwedAnswers } from '../../../protocol/owed-answers.ts';
+import { splitReply } from '../../../protocol/replies.ts';
+import { EventLog } from '../../../transport/http/server/event-log.ts';
+import { EventStream, readEventId } from '../../../transport/http/server/event-stream.ts';
+import { Reply } from '../../../transport/http/server/reply.ts';
+import { acknowledge } from '../../../transport/http/server/respond.ts';
+import type { Admission } from '../../intake.ts';
+import type { Outlet } from './handshake-session.ts';
+import type { Post } from './post.ts';
+
+const standingStream = 0;
+
+/** Streamable HTTP: answers go back on their POST, and a stream that was cut can be resumed. */
+export class StreamableOutlet implements Outlet {
+  readonly #log = new EventLog();
+  readonly #standing = new EventStream({ log: this.#log, stream: standingStream });
+  readonly #open = new Map<number, { reply: Reply; progressTokens: unknown[] }>();
+  #lastStream = standingStream;
+
+  open({ request, response, isBatch }: Post, { messages, reply: refusals }: Admission): ReturnType<Outlet['open']> {
+    const owed = new OwedAnswers(messages);
+
+    if (owed.isEmpty) {
+      acknowledge(response, refusals);
+
+      return () => undefined;
+    }
+
+    this.#lastStream += 1;
+
+    const stream = this.#lastStream;
+    const reply = new Reply(request, response, { owed, isBatch, resumption: { log: this.#log, stream } });
+
+    this.#open.set(stream, {
+      reply,
+      progressTokens: messages.map(({ params }) => fieldsOf(params._meta).progressToken),
+    });
+
+    for (const refusal of refusals === undefined ? [] : splitReply(refusals)) {
+      reply.add([Buffer.from(refusal)]);
+    }
+
+    return (id, answer) => {
+      if (answer) {
+        reply.add(answer);
+      }
+
+      reply.settle(id);
+
+      if (owed.isEmpty) {
+        this.#open.delete(stream);
+      }
+    };
+  }
+
+  /** Only progress names its request. The rest goes with the latest request, and so stays ahead of that one's answer. */
+  tell({ text, params: { progressToken } }: Message): void {
+    const open = [...this.#open.values()];
+    const owner = open.find(
+      ({ progressTokens }) => progressToken !== undefined && progressTokens.includes(progressToken),
+    );
+    const reply = owner?.reply.canStream ? owner.reply : open.findLast(({ reply }) => reply.isListening)?.reply;
+
+    if (reply) {
+      reply.tell([Buffer.from(text)]);
+    } else {
+      this.#standing.send([Buffer.from(text)]);
+    }
+  }
+
+  /** Serves a GET: the stream for what the server says unasked, or the rest of the one that `lastEventId` is from. */
+  listen(response: ServerResponse, lastEventId = ''): void {
+    const { stream = standingStream, sequence } = readEventId(lastEventId) ?? {};
+    const live = stream === standingStream ? this.#standing : this.#open.get(stream)?.reply.stream;
+
+    if (live) {
+      live.attach(response, sequence);
+    } else {
+      const finished = new EventStream({ log: this.#log, stream });
+
+      finished.attach(response, sequence);
+      finished.end();
+    }
+  }
+
+  close(): void {
+    this.#standing.end();
+  }
+}

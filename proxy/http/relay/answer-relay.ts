@@ -1,0 +1,120 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { joinFrame, toFrame } from '../../../protocol/frame.ts';
+import type { OwedAnswers } from '../../../protocol/owed-answers.ts';
+import { errorCodes, errorReply } from '../../../protocol/replies.ts';
+import { isCompressed } from '../../../transport/http/content-coding.ts';
+import { holdsMessage, type ServerEvent } from '../../../transport/http/events.ts';
+import { type HeaderList, isEventStream } from '../../../transport/http/headers.ts';
+import { relayAnswer } from '../../../transport/http/relay.ts';
+import { HttpRefusal, sendRefusal } from '../../../transport/http/server/respond.ts';
+import type { Session } from '../../session.ts';
+import { relayHeldBody, relayHeldEvents, sendReplyEvents } from './held-answer.ts';
+
+export interface AnswerPlan {
+  /** Called only when there is a message, so that a request for anything else opens no session. */
+  findSession(): Session;
+  owed: OwedAnswers;
+  headers: HeaderList;
+  rewrites: boolean;
+  /** The answers to the refused part of a batch. */
+  reply: string | undefined;
+  /** Set where the answer may be a stream of the old transport. Gives the endpoint that the client is to be told. */
+  mapEndpoint: ((announced: string) => string) | undefined;
+}
+
+const brokeOff = 'The server broke off before it had answered.';
+
+/** Carries one HTTP answer to the client, and shows its messages to the session. */
+export class AnswerRelay {
+  /** Whether the client has an event id, with which it may ask for the rest on another request. */
+  isResumable = false;
+  isBroken = false;
+
+  readonly #answer: IncomingMessage;
+  readonly #response: ServerResponse;
+  readonly #plan: AnswerPlan;
+  readonly #isStream: boolean;
+  readonly #holdsMessages: boolean;
+
+  constructor(answer: IncomingMessage, response: ServerResponse, plan: AnswerPlan) {
+    this.#answer = answer;
+    this.#response = response;
+    this.#plan = plan;
+    this.#isStream = isEventStream(answer);
+    this.#holdsMessages = this.#isStream || !plan.owed.isEmpty;
+  }
+
+  async run(): Promise<void> {
+    const { headers, rewrites, reply, mapEndpoint } = this.#plan;
+    const { statusCode = 0 } = this.#answer;
+    const watch = (event: ServerEvent): void => this.#watch(event);
+    const mayChange = (rewrites && this.#holdsMessages) || reply !== undefined || (mapEndpoint && this.#isStream);
+
+    if (!mayChange || statusCode >= 300) {
+      const canAppend =
+        this.#isStream && !isCompressed(this.#answer.headers) && !this.#answer.headers['content-length'];
+
+      return relayAnswer(this.#answer, this.#response, { headers, watch, endBroken: () => this.#endBroken(canAppend) });
+    }
+
+    const held = { headers, reply, watch, change: (event: ServerEvent) => this.#change(event) };
+
+    try {
+      await (this.#isStream ? relayHeldEvents : relayHeldBody)(this.#answer, this.#response, held);
+    } catch {
+      this.#answer.destroy();
+      this.#endBroken(this.#isStream);
+    }
+  }
+
+  async #change(event: ServerEvent): Promise<Buffer> {
+    const { mapEndpoint, rewrites, findSession } = this.#plan;
+
+    if (event.type === 'endpoint' && mapEndpoint) {
+      const announced = event.data.toString();
+      const endpoint = mapEndpoint(announced);
+
+      return endpoint === announced ? event.data : Buffer.from(endpoint);
+    }
+
+    return rewrites && holdsMessage(event) ? joinFrame(await findSession().rewrite(toFrame(event.data))) : event.data;
+  }
+
+  #watch(event: ServerEvent): void {
+    this.isResumable ||= Boolean(event.id);
+
+    if (this.#holdsMessages && holdsMessage(event) && this.#answer.statusCode !== 202) {
+      for (const { id } of this.#plan.findSession().fromServer(toFrame(event.data))) {
+        this.#plan.owed.settle(id);
+      }
+    }
+  }
+
+  /** SDK clients wait out their timeout when a stream that cannot be resumed is cut, so they are given errors. */
+  #endBroken(canAppend: boolean): void {
+    const response = this.#response;
+    const ids = this.#plan.owed.list();
+
+    // It was the client that left.
+    if (response.destroyed) {
+      return;
+    }
+
+    this.isBroken = true;
+
+    if (!response.headersSent) {
+      sendRefusal(response, new HttpRefusal(502, errorCodes.upstream, brokeOff), ids);
+    } else if (canAppend && ids.length > 0 && !this.isResumable) {
+      // The blank line ends any event that was cut short.
+      response.write('\n\n');
+
+      for (const id of ids) {
+        sendReplyEvents(response, errorReply(id, errorCodes.upstream, `mcpmeter: ${brokeOff}`));
+      }
+
+      response.end();
+    } else {
+      response.destroy();
+    }
+  }
+}

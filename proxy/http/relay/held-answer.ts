@@ -1,0 +1,114 @@
+import { once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { readMessages } from '../../../protocol/message.ts';
+import { splitReply } from '../../../protocol/replies.ts';
+import { decompress } from '../../../transport/http/content-coding.ts';
+import { EventSplitter } from '../../../transport/http/event-splitter.ts';
+import { createEventReader, formatEvent, type ServerEvent } from '../../../transport/http/events.ts';
+import { flattenHeaders, type HeaderList, withHeaders, withoutHeaders } from '../../../transport/http/headers.ts';
+import { decompressBody, readBody } from '../../../transport/http/read-body.ts';
+import { startAnswer } from '../../../transport/http/relay.ts';
+import { writePieces } from '../../../transport/http/server/respond.ts';
+
+export interface HeldRelay {
+  headers: HeaderList;
+  /** Gives the very same buffer for an event that is to pass as it came. */
+  change(event: ServerEvent): Promise<Buffer>;
+  /** Sees each event as the client got it. */
+  watch(event: ServerEvent): void;
+  /** The proxy's answers to the refused part of a batch, as a JSON array. */
+  reply: string | undefined;
+}
+
+const bodyHeaders = ['content-length', 'content-encoding', 'etag', 'content-digest'];
+
+/** Relays a stream event by event, so that one can be changed, or another put between two. Rejects if it breaks. */
+export async function relayHeldEvents(
+  answer: IncomingMessage,
+  response: ServerResponse,
+  relay: HeldRelay,
+): Promise<void> {
+  const body = decompress(answer, answer.headers);
+  const splitter = new EventSplitter();
+  const closed = new AbortController();
+
+  response.once('close', () => closed.abort());
+  startAnswer(answer, response, withoutHeaders(relay.headers, bodyHeaders));
+
+  if (relay.reply !== undefined) {
+    sendReplyEvents(response, relay.reply);
+  }
+
+  for await (const chunk of body) {
+    for (const block of splitter.push(chunk)) {
+      await relayBlock(block, response, relay);
+    }
+
+    if (response.writableNeedDrain) {
+      await once(response, 'drain', { signal: closed.signal });
+    }
+  }
+
+  writePieces(response, splitter.takeRest());
+  response.end();
+}
+
+/** Relays a whole body once it is here. One that is left as it was keeps its compression. */
+export async function relayHeldBody(
+  answer: IncomingMessage,
+  response: ServerResponse,
+  relay: HeldRelay,
+): Promise<void> {
+  const sent = await readBody(answer);
+  const original = await decompressBody(sent, answer.headers);
+  const data = await relay.change({ data: original });
+
+  if (data === original && relay.reply === undefined) {
+    startAnswer(answer, response, relay.headers);
+    response.end(sent);
+  } else {
+    const body = relay.reply === undefined ? data : joinBatches(relay.reply, data);
+
+    const headers = withHeaders(withoutHeaders(relay.headers, bodyHeaders), [
+      ['Content-Type', 'application/json'],
+      ['Content-Length', String(body.length)],
+    ]);
+
+    response.writeHead(200, flattenHeaders(headers)).end(body);
+  }
+
+  relay.watch({ data });
+}
+
+/** Clients take one message from an event, so a batch goes as several. */
+export function sendReplyEvents(response: ServerResponse, reply: string): void {
+  for (const text of splitReply(reply)) {
+    writePieces(response, formatEvent([Buffer.from(text)]));
+  }
+}
+
+async function relayBlock(block: Buffer[], response: ServerResponse, { change, watch }: HeldRelay): Promise<void> {
+  const event = readBlock(block);
+  const data = event && (await change(event));
+
+  writePieces(response, !data || data === event?.data ? block : formatEvent([data], event));
+
+  if (data) {
+    watch({ ...event, data });
+  }
+}
+
+function readBlock(block: Buffer[]): ServerEvent | undefined {
+  const events: ServerEvent[] = [];
+
+  // The parser holds back a last carriage return until it sees what follows.
+  [...block, Buffer.from('\n')].forEach(createEventReader((event) => events.push(event)));
+
+  return events[0];
+}
+
+function joinBatches(reply: string, answers: Buffer): Buffer {
+  const texts = readMessages(answers.toString())?.messages.map(({ text }) => text) ?? [];
+
+  return Buffer.from(`[${[...splitReply(reply), ...texts].join(',')}]`);
+}
