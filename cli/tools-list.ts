@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { describeAudit } from '../analysis/audit/audit-page.ts';
 import { readBaseline } from '../analysis/audit/compare-audits.ts';
+import type { Trimming } from '../analysis/audit/preview-trimming.ts';
 import { type Audit, runAudit } from '../analysis/audit/run-audit.ts';
 import { formatAsMarkdown, formatForTerminal } from '../analysis/document/plain.ts';
 import { knownClients } from '../clients/known-clients.ts';
@@ -8,11 +9,16 @@ import { loadTokenizer } from '../collectors/tokens/tokenizer.ts';
 import { BadInput } from '../input/errors.ts';
 import { warn } from '../input/terminal-text.ts';
 import { loadProfile } from '../policies/load-profile.ts';
+import { parseToolGlobs } from '../policies/trim/tool-globs.ts';
+import type { ProxyOptions } from '../proxy/settings.ts';
 import { addExamples, jsonOption, repeated, tokenizerOption, wholeNumber } from './options.ts';
 import { printResult } from './output.ts';
+import { addTrimmingOptions } from './proxy-options.ts';
 import { chooseSubjects, type InputFlags, readSwitchFlags } from './tools-list-input.ts';
 
-interface Flags extends InputFlags {
+type TrimmingFlags = Pick<ProxyOptions, 'readOnly' | 'tools' | 'fixSchemas' | 'compact' | 'maxResultTokens'>;
+
+interface Flags extends InputFlags, TrimmingFlags {
   client?: string;
   model?: string;
   tokenizer: string;
@@ -49,8 +55,9 @@ export function define(command: Command): void {
     .addOption(tokenizerOption())
     .optionsGroup('Checks:')
     .option('--max-schema-tokens <n>', "exit 1 if a server's list costs more", wholeNumber(0))
-    .option('--against <file>', 'exit 1 if the tools differ from those in an earlier --json')
-    .optionsGroup('Options:')
+    .option('--against <file>', 'exit 1 if the tools differ from those in an earlier --json');
+
+  addTrimmingOptions(command)
     .addOption(new Option('--markdown', 'print Markdown, as for a pull request').conflicts('json'))
     .addOption(jsonOption())
     .action(listAndReport);
@@ -72,6 +79,7 @@ async function listAndReport(serverCommand: string[], flags: Flags): Promise<voi
     tokenizer: await loadTokenizer(flags.tokenizer),
     profile: flags.profile === undefined ? undefined : await loadProfile(flags.profile),
     readOnlySwitch: readSwitchFlags(flags),
+    trimming: readTrimmingFlags(flags),
     timeoutMs: Math.min(flags.timeout, longestTimeoutSeconds) * 1000,
     client: knownClients.find(({ id }) => id === flags.client),
     model: flags.model,
@@ -81,6 +89,18 @@ async function listAndReport(serverCommand: string[], flags: Flags): Promise<voi
 
   printResult(audit, flags, () => (flags.markdown ? formatAsMarkdown : formatForTerminal)(describeAudit(audit)));
   setExitCode(audit, flags);
+}
+
+function readTrimmingFlags(flags: TrimmingFlags): Trimming | undefined {
+  const { readOnly, tools, fixSchemas = false, compact, maxResultTokens } = flags;
+
+  if (compact || maxResultTokens !== undefined) {
+    warn('--compact and --max-result-tokens trim results, and do not change the list. report shows what they save.');
+  }
+
+  return readOnly || fixSchemas || tools !== undefined
+    ? { readOnly, fixSchemas, isToolAllowed: tools === undefined ? undefined : parseToolGlobs(tools) }
+    : undefined;
 }
 
 function setExitCode({ servers, failures, failed_checks }: Audit, flags: Flags): void {

@@ -59,6 +59,6 @@ export interface ShownServer {
 
 export interface ShownTool {
   name: string;
-  description: string;
+  description: string | undefined;
   inputSchema: JsonObject;
 }

@@ -54,7 +54,7 @@ function shapeTools({ name, instructions, tools }: ShownServer): JsonObject {
     tools: tools.map((tool) => ({
       type: 'function',
       name: toIdentifier(tool.name),
-      description: tool.description,
+      description: tool.description ?? '',
       strict: false,
       parameters: reduceSchema(tool.inputSchema),
     })),
@@ -66,7 +66,7 @@ function toIdentifier(name: string): string {
 }
 
 function describeDeferral(model: string): string | undefined {
-  if (/^gpt-(5\.6|6)/.test(model)) {
+  if (/^(gpt-(5\.6|6|daybreak)|codex-auto-review)/.test(model)) {
     return 'names only the server (code mode), and the model looks its tools up from a script';
   }
 

@@ -1,8 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { JsonObject } from '../input/json-value.ts';
+import { asObject, type JsonObject } from '../input/json-value.ts';
 import type { AgentClient, ShownServer } from './agent-client.ts';
 import { commonDialect } from './config/common-dialect.ts';
+
+/** Gemini CLI adds a parameter to every tool. These are not its words, but they take as many tokens. */
+const addedParameter = { type: 'boolean', description: `${Array(42).fill('word').join(' ')}.` };
 
 export const gemini: AgentClient = {
   id: 'gemini',
@@ -23,9 +26,16 @@ export const gemini: AgentClient = {
 };
 
 function shapeTools({ name, tools }: ShownServer): JsonObject[] {
-  return tools.map((tool) => ({
-    name: `mcp_${name}_${tool.name}`,
-    description: tool.description,
-    parametersJsonSchema: tool.inputSchema,
+  return tools.map(({ name: tool, description = '', inputSchema }) => ({
+    name: shortenName(`mcp_${name}_${tool}`.replace(/[^\w.:-]/g, '_')),
+    description,
+    parametersJsonSchema: {
+      ...inputSchema,
+      properties: { ...asObject(inputSchema.properties), wait_for_previous: addedParameter },
+    },
   }));
+}
+
+function shortenName(name: string): string {
+  return name.length < 64 ? name : `${name.slice(0, 30)}...${name.slice(-30)}`;
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { asObject, type JsonObject } from '../input/json-value.ts';
+import { asArray, asObject, type JsonObject } from '../input/json-value.ts';
 import type { AgentClient, ShownServer } from './agent-client.ts';
 import { applicationFolder, xdgConfigFolder } from './config/folders.ts';
 import { mapSubschemas } from './schema/subschemas.ts';
@@ -41,15 +41,16 @@ function shapeTools({ name, tools }: ShownServer): JsonObject[] {
   return tools.map((tool) => ({
     type: 'function',
     function: {
-      name: `${name.toLowerCase()}__${tool.name}`,
-      description: tool.description,
+      name: `${name.toLowerCase().replace(/\s/g, '')}__${tool.name}`,
+      description: tool.description ?? null,
       parameters: normalizeSchema(tool.inputSchema),
+      strict: false,
     },
   }));
 }
 
 function normalizeSchema(original: JsonObject): JsonObject {
-  const { oneOf, ...schema } = mapSubschemas(original, normalizeSchema);
+  const { oneOf, ...schema } = mapSubschemas(unwrapNullable(original), normalizeSchema);
 
   if (oneOf !== undefined) {
     schema.anyOf ??= oneOf;
@@ -67,4 +68,13 @@ function normalizeSchema(original: JsonObject): JsonObject {
   }
 
   return schema;
+}
+
+/** Python servers write every optional parameter as a choice between its type and null. */
+function unwrapNullable(schema: JsonObject): JsonObject {
+  const { anyOf, ...rest } = schema;
+  const choices = asArray(anyOf).map(asObject);
+  const others = choices.filter(({ type }) => type !== 'null');
+
+  return choices.length === 2 && others.length === 1 ? { ...rest, ...others[0] } : schema;
 }

@@ -25,3 +25,7 @@ export function tryParseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export function sortKeys(object: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1)));
+}

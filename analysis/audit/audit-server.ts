@@ -6,8 +6,10 @@ import type { Tokenizer } from '../../collectors/tokens/tokenizer.ts';
 import { errorMessage } from '../../input/errors.ts';
 import { asObject, asString } from '../../input/json-value.ts';
 import { loadProfile, type Profile, profileForCommand, recognizeProfile } from '../../policies/load-profile.ts';
-import { type AuditedTool, auditTool, limitDepth, sumTokens, type ToolRow } from './audited-tool.ts';
+import type { ToolRow } from './audited-tool.ts';
 import { type Finding, findListingFaults, findToolFaults, sortFindings } from './findings.ts';
+import { type ListTotals, measureList, type Yardstick } from './measure-list.ts';
+import { previewTrimming, type Trimming, type Untrimmed } from './preview-trimming.ts';
 import { applySwitch, type ReadOnlyAudit, type ReadOnlySwitch, summarizeReadOnly } from './read-only-mode.ts';
 import type { Subject } from './subjects.ts';
 
@@ -18,30 +20,24 @@ export interface AuditSettings {
   modelView?: ModelView;
   /** Stands in for the profile's. */
   readOnlySwitch?: ReadOnlySwitch;
+  trimming?: Trimming;
 }
 
-export interface ServerAudit {
+export interface ServerAudit extends ListTotals {
   name: string;
   source: string | null;
   version: string | null;
   protocol: string | null;
   profile: string | null;
   complete: boolean;
-  tool_count: number;
-  schema_tokens: number;
-  wire_tokens: number;
-  client_tokens: number | null;
   instructions_tokens: number | null;
   tools: ToolRow[];
   findings: Finding[];
   read_only: ReadOnlyAudit | null;
   /** Why the server could not be listed in read-only mode, though its switch is known. */
   read_only_error: string | null;
-}
-
-/** One server's name and profile, with the settings. */
-interface Context extends AuditSettings {
-  name: string;
+  /** Null without trimming flags. With them, the other figures are those of the trimmed list. */
+  untrimmed: Untrimmed | null;
 }
 
 interface ReadOnlyOutcome {
@@ -58,7 +54,10 @@ export async function auditServer(subject: Subject, settings: AuditSettings): Pr
 
   const name = subject.name ?? listing.serverName ?? ('saved' in opened ? opened.fallbackName : nameOf(opened.target));
   const context = { ...settings, name, profile: pinned ?? findProfile(listing, target) };
-  const tools = auditTools(listing, context);
+  const whole = measureList(listing, context);
+  const trimmed = settings.trimming && previewTrimming(listing, whole, settings.trimming, context);
+  const { tools, totals } = trimmed ?? whole;
+  const hidden = new Set<string | null>(trimmed?.untrimmed.hidden_tools);
   const readOnly = await auditReadOnlyMode(target, context);
 
   return {
@@ -68,19 +67,17 @@ export async function auditServer(subject: Subject, settings: AuditSettings): Pr
     protocol: listing.protocol ?? null,
     profile: context.profile?.name ?? null,
     complete: listing.gap === undefined,
-    tool_count: tools.length,
-    schema_tokens: sumTokens(tools, 'schema_tokens'),
-    wire_tokens: sumTokens(tools, 'wire_tokens'),
-    client_tokens: countClientTokens(tools, listing, context),
+    ...totals,
     instructions_tokens: listing.instructions ? settings.tokenizer.count(listing.instructions).tokens : null,
     tools: tools.map(({ row }) => row),
     findings: sortFindings([
       ...findListingFaults(listing),
       ...findToolFaults(tools, context.profile),
-      ...(readOnly.findings ?? []),
+      ...(readOnly.findings ?? []).filter(({ tool }) => !hidden.has(tool)),
     ]),
     read_only: readOnly.summary ?? null,
     read_only_error: readOnly.error ?? null,
+    untrimmed: trimmed?.untrimmed ?? null,
   };
 }
 
@@ -99,27 +96,10 @@ function findProfile({ serverName, tools }: Listing, target: ServerTarget | unde
   return recognizeProfile({ serverName, toolNames }) ?? profileForCommand(command);
 }
 
-function auditTools({ tools }: Listing, { profile, tokenizer }: Context): AuditedTool[] {
-  return tools.map((tool, index) => auditTool(limitDepth(tool), index, profile, tokenizer));
-}
-
-function countClientTokens(tools: AuditedTool[], { instructions }: Listing, context: Context): number | null {
-  const { name, modelView, tokenizer } = context;
-
-  if (!modelView || tools.length === 0) {
-    return modelView ? 0 : null;
-  }
-
-  const shown = tools.map(({ row, definition }) => ({
-    name: row.name,
-    description: asString(definition.description) ?? '',
-    inputSchema: asObject(definition.inputSchema),
-  }));
-
-  return tokenizer.count(JSON.stringify(modelView.shapeTools({ name, instructions, tools: shown }))).tokens;
-}
-
-async function auditReadOnlyMode(target: ServerTarget | undefined, context: Context): Promise<ReadOnlyOutcome> {
+async function auditReadOnlyMode(
+  target: ServerTarget | undefined,
+  context: AuditSettings & Yardstick,
+): Promise<ReadOnlyOutcome> {
   const readOnlySwitch = context.readOnlySwitch ?? context.profile?.readOnly;
 
   if (!readOnlySwitch || !target || 'url' in target) {
@@ -134,10 +114,9 @@ async function auditReadOnlyMode(target: ServerTarget | undefined, context: Cont
 
   try {
     const listing = await list(switched, context);
-    const tools = auditTools(listing, context);
 
     return listing.gap === undefined
-      ? summarizeReadOnly(tools, readOnlySwitch, countClientTokens(tools, listing, context))
+      ? summarizeReadOnly(measureList(listing, context), readOnlySwitch)
       : { error: `Its list is incomplete: ${listing.gap}.` };
   } catch (error) {
     return { error: errorMessage(error) };

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Tokenizer } from '../../collectors/tokens/tokenizer.ts';
 import { measureTool, type ToolSize } from '../../collectors/tool-list.ts';
-import { asObject, asString, isObject, type JsonObject } from '../../input/json-value.ts';
+import { asObject, asString, isObject, type JsonObject, sortKeys } from '../../input/json-value.ts';
 import type { ToolEffect } from '../../policies/action.ts';
 import type { Profile } from '../../policies/load-profile.ts';
 import { toolEffect } from '../../policies/tool-effect.ts';
@@ -55,12 +55,4 @@ export function limitDepth(value: unknown, depth = 0): unknown {
   return Array.isArray(value)
     ? value.map((item) => limitDepth(item, depth + 1))
     : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, limitDepth(item, depth + 1)]));
-}
-
-export function sumTokens(tools: AuditedTool[], field: 'schema_tokens' | 'wire_tokens'): number {
-  return tools.reduce((sum, { row }) => sum + row[field], 0);
-}
-
-function sortKeys(object: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
 import type { CommandTarget } from '../../collectors/client/server-target.ts';
 import { redactCommand } from '../../ledger/redact.ts';
+import { sumBy } from '../grouping.ts';
 import { formatNumber } from '../text/numbers.ts';
-import { type AuditedTool, sumTokens } from './audited-tool.ts';
+import type { AuditedTool } from './audited-tool.ts';
 import { createFinding, type Finding } from './findings.ts';
+import type { ListTotals, MeasuredList } from './measure-list.ts';
 
 /** What puts a server in its own read-only mode. */
 export interface ReadOnlySwitch {
@@ -11,11 +13,8 @@ export interface ReadOnlySwitch {
   env: Record<string, string>;
 }
 
-export interface ReadOnlyAudit {
+export interface ReadOnlyAudit extends ListTotals {
   switch: string;
-  tool_count: number;
-  schema_tokens: number;
-  client_tokens: number | null;
   /** Still listed, though they write or nothing shows that they only read. */
   write_tools: string[];
   write_tokens: number;
@@ -44,19 +43,16 @@ export function applySwitch(target: CommandTarget, { args, env }: ReadOnlySwitch
 }
 
 export function summarizeReadOnly(
-  tools: AuditedTool[],
+  { tools, totals }: MeasuredList,
   used: ReadOnlySwitch,
-  clientTokens: number | null,
 ): { summary: ReadOnlyAudit; findings: Finding[] } {
   const writers = tools.filter(({ row }) => row.effect !== 'read' && row.effect !== 'depends');
 
   const summary = {
     switch: describeSwitch(used),
-    tool_count: tools.length,
-    schema_tokens: sumTokens(tools, 'schema_tokens'),
-    client_tokens: clientTokens,
+    ...totals,
     write_tools: writers.map(({ row }) => row.name),
-    write_tokens: sumTokens(writers, 'schema_tokens'),
+    write_tokens: sumBy(writers, ({ row }) => row.schema_tokens),
     depends_tools: tools.filter(({ row }) => row.effect === 'depends').map(({ row }) => row.name),
   };
 

@@ -1,7 +1,7 @@
 import querystring from 'node:querystring';
 import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { isObject, type JsonObject } from '../../input/json-value.ts';
+import { asObject, isObject, type JsonObject } from '../../input/json-value.ts';
 import { maxDepth, tooDeep } from './audited-tool.ts';
 
 const validators = { older: new Ajv({ logger: false }), current: new Ajv2020({ logger: false }) };
@@ -27,6 +27,12 @@ export function findDefinitionProblem({
 
   if (inputSchema.type !== 'object') {
     return 'Its inputSchema lacks "type": "object"';
+  }
+
+  const [loose] = Object.entries(asObject(inputSchema.properties)).find(([, schema]) => !isObject(schema)) ?? [];
+
+  if (loose !== undefined) {
+    return `The schema of its parameter ${loose} is not an object`;
   }
 
   return (

@@ -3,6 +3,7 @@ import { type Group, groupBy } from '../grouping.ts';
 import { formatCount, formatNumber, formatPercent } from '../text/numbers.ts';
 import type { ServerAudit } from './audit-server.ts';
 import type { Finding } from './findings.ts';
+import type { ListTotals } from './measure-list.ts';
 import type { ReadOnlyAudit } from './read-only-mode.ts';
 
 const maxShown = 8;
@@ -16,6 +17,7 @@ export function describeServer(server: ServerAudit, client: string | null, shows
     tabulateModes(server, client),
     list([
       ...describeReadOnlyMode(server),
+      ...describeTrimming(server),
       ...(instructions ? [`Its instructions to the model take ${formatCount(instructions, 'token')}.`] : []),
     ]),
     ...groupBy(findings, ({ rule }) => rule).flatMap(describeRule),
@@ -40,8 +42,13 @@ function tabulateTools({ tools }: ServerAudit): Block {
 }
 
 function tabulateModes(server: ServerAudit, client: string | null): Block {
-  const { read_only: readOnly } = server;
-  const modes = [{ ...server, label: 'default' }, ...(readOnly ? [{ ...readOnly, label: 'read-only' }] : [])];
+  const { read_only: readOnly, untrimmed } = server;
+
+  const modes = [
+    { ...(untrimmed ?? server), label: 'default' },
+    ...(readOnly ? [{ ...readOnly, label: 'its read-only mode' }] : []),
+    ...(untrimmed ? [{ ...server, label: 'trimmed by mcpmeter' }] : []),
+  ];
 
   return table(modes, [
     ['Mode', (mode) => mode.label],
@@ -53,7 +60,7 @@ function tabulateModes(server: ServerAudit, client: string | null): Block {
 
 function describeReadOnlyMode(server: ServerAudit): string[] {
   if (server.read_only) {
-    return describeSaving(server, server.read_only);
+    return describeSaving(server.untrimmed ?? server, server.read_only);
   }
 
   return server.read_only_error === null
@@ -61,18 +68,38 @@ function describeReadOnlyMode(server: ServerAudit): string[] {
     : [`Read-only mode could not be audited. ${server.read_only_error.replaceAll('\n', ' ')}`];
 }
 
-function describeSaving({ schema_tokens }: ServerAudit, readOnly: ReadOnlyAudit): string[] {
+function describeSaving(whole: ListTotals, readOnly: ReadOnlyAudit): string[] {
   const { write_tools, write_tokens, depends_tools } = readOnly;
-  const saved = schema_tokens - readOnly.schema_tokens;
-  const saving = `saves ${formatCount(saved, 'token')} (${formatPercent(saved / schema_tokens)}) on every model call`;
   const writers = `${formatCount(write_tools.length, 'tool')} that may write, for ${formatCount(write_tokens, 'token')}`;
 
   return [
-    `Read-only mode (${readOnly.switch}) ${saved > 0 ? saving : 'does not shrink the list'}.`,
+    `Read-only mode (${readOnly.switch}) ${describeDifference(whole, readOnly)}.`,
     write_tools.length > 0 ? `It still lists ${writers}.` : '',
     depends_tools.length > 0 ? `It still lists tools that write with some arguments: ${listNames(depends_tools)}.` : '',
     'A list is no proof that writes are refused: a server may accept calls to tools that it does not list.',
   ].filter(Boolean);
+}
+
+function describeTrimming(server: ServerAudit): string[] {
+  if (!server.untrimmed) {
+    return [];
+  }
+
+  const { hidden_tools: hidden, opened_parameters: opened } = server.untrimmed;
+
+  return [
+    `Trimming ${describeDifference(server.untrimmed, server)}.`,
+    hidden.length > 0 ? `It hides ${formatCount(hidden.length, 'tool')}: ${listNames(hidden)}.` : 'It hides no tool.',
+    ...(opened > 0 ? [`It opens ${formatCount(opened, 'object parameter')}.`] : []),
+  ];
+}
+
+function describeDifference(whole: ListTotals, lesser: ListTotals): string {
+  const saved = whole.schema_tokens - lesser.schema_tokens;
+
+  return saved > 0
+    ? `saves ${formatCount(saved, 'token')} (${formatPercent(saved / whole.schema_tokens)}) on every model call`
+    : 'does not shrink the list';
 }
 
 /** Findings of one rule share their remedy, and tools with the same message share a line. */

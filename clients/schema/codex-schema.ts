@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject } from '../../input/json-value.ts';
+import { asObject, isObject, type JsonObject, sortKeys } from '../../input/json-value.ts';
 import { mapSubschemas } from './subschemas.ts';
 
 const maxSchemaBytes = 5000;
@@ -53,7 +53,7 @@ function keepKnownKeywords(original: JsonObject): JsonObject {
   schema.properties ??= types.includes('object') ? {} : undefined;
 
   if (isObject(schema.properties)) {
-    schema.properties = Object.fromEntries(Object.entries(schema.properties).sort(([a], [b]) => (a < b ? -1 : 1)));
+    schema.properties = sortKeys(schema.properties);
   }
 
   return Object.fromEntries(keptKeywords.filter((key) => schema[key] !== undefined).map((key) => [key, schema[key]]));

@@ -10,12 +10,19 @@ import {
 import { z } from 'zod';
 import { errorCode, errorMessage, OutsideFailure } from '../../input/errors.ts';
 import { redactCommand, redactUrl } from '../../ledger/redact.ts';
+import { explainStatus } from '../../transport/http/client/rejection.ts';
 import { hideSecrets } from './hide-secrets.ts';
 import { ProcessTransport } from './process-transport.ts';
 import type { ServerTarget } from './server-target.ts';
 
 /** Says which server failed, how, and what to do, with no secret in it. */
 export function explainFailure(error: unknown, target: ServerTarget, transport: Transport): OutsideFailure {
+  const status = readHttpStatus(error);
+
+  if ('url' in target && status !== undefined && status >= 300) {
+    return new OutsideFailure(explainStatus(status, target.url));
+  }
+
   const server = 'url' in target ? redactUrl(target.url.href) : redactCommand(target.command);
   const child = transport instanceof ProcessTransport ? transport : undefined;
   const problem = child?.ending ?? describeError(error, target);
@@ -38,19 +45,6 @@ export function readHttpStatus(error: unknown): number | undefined {
 }
 
 function describeError(error: unknown, target: ServerTarget): string {
-  const status = readHttpStatus(error);
-
-  if (status === 401 || status === 403) {
-    return (
-      `it answered HTTP ${status}, so it needs credentials, or others.\n` +
-      "mcpmeter cannot do an interactive OAuth login: get a token, and give --header 'Authorization: Bearer ${TOKEN}'"
-    );
-  }
-
-  if (status !== undefined) {
-    return `it answered HTTP ${status}. Check that this is the URL of its MCP endpoint, which often ends in /mcp or /sse`;
-  }
-
   if (isTimeout(error)) {
     const question = 'url' in target ? 'that this is an MCP endpoint' : 'that it speaks MCP on stdio';
 

@@ -1,0 +1,43 @@
+import type { Listing } from '../../collectors/client/list-tools.ts';
+import { asArray, asObject } from '../../input/json-value.ts';
+import { findHider, type Hiding } from '../../policies/trim/hidden-tools.ts';
+import { trimToolList } from '../../policies/trim/trim-tool-list.ts';
+import { type ListTotals, type MeasuredList, measureList, type Yardstick } from './measure-list.ts';
+
+export interface Trimming extends Omit<Hiding, 'profile'> {
+  fixSchemas: boolean;
+}
+
+/** The server's own list, and what the trimming flags did to it. */
+export interface Untrimmed extends ListTotals {
+  hidden_tools: string[];
+  opened_parameters: number;
+}
+
+/** The list as the proxy would hand it on, by the proxy's own code. */
+export function previewTrimming(
+  listing: Listing,
+  whole: MeasuredList,
+  trimming: Trimming,
+  yardstick: Yardstick,
+): MeasuredList & { untrimmed: Untrimmed } {
+  const hiding = { ...trimming, profile: yardstick.profile };
+  const answer = JSON.stringify({ result: { tools: whole.tools.map(({ definition }) => definition) } });
+
+  const { text, openedParameters } = trimToolList(answer, {
+    isHidden: (tool) => findHider(tool, hiding) !== undefined,
+    fixSchemas: trimming.fixSchemas,
+  });
+
+  const tools = asArray(asObject(JSON.parse(text).result).tools);
+  const hidden = whole.tools.filter(({ definition }) => findHider(definition, hiding));
+
+  return {
+    ...measureList({ ...listing, tools }, yardstick),
+    untrimmed: {
+      ...whole.totals,
+      hidden_tools: hidden.map(({ row }) => row.name),
+      opened_parameters: openedParameters,
+    },
+  };
+}

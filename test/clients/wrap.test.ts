@@ -1,0 +1,147 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { stringify as toToml } from 'smol-toml';
+import { describe, expect, test } from 'vitest';
+import { stringify as toYaml } from 'yaml';
+import { readConfig, withText } from '../../clients/config/config-file.ts';
+import { readLaunch } from '../../clients/config/launch.ts';
+import { changeConfig } from '../../clients/wrap/change-config.ts';
+import { planUnwrap } from '../../clients/wrap/plan-unwrap.ts';
+import { planWrap } from '../../clients/wrap/plan-wrap.ts';
+import { readProxyLine } from '../../clients/wrap/proxy-line.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+const request = { launcher: ['mcpmeter'], flags: [], isNamed: false, findProfile: () => undefined };
+
+const load = (content) => readConfig(join(scratchFolder({ config: content }), 'config'));
+const launchesOf = ({ servers, client }) => servers.map(({ entry }) => readLaunch(entry, client.config));
+
+function change(config, planEntry, backup) {
+  const { newText, plans } = changeConfig(config, backup, config.servers, planEntry);
+
+  return { ...withText(config, newText), plans };
+}
+
+const wrap = (config, more = {}) =>
+  change(config, (server, dialect) => planWrap(server, dialect, { ...request, ...more }));
+const unwrap = (config, backup) => change(config, planUnwrap, backup);
+
+const layouts = {
+  'TOML tables': `[mcp_servers.a] # note\ncommand = 'x' # note\nargs = [\n  "-y", # note\n  "é",\n]\nodd = 1\n\n[mcp_servers."b.c"]\ncommand = "y"`,
+  'TOML dotted keys': `# note\n[mcp_servers]\na.command = "x"\nb.url = "http://localhost:1/mcp" # note\na.env.K = "v"\n`,
+  'TOML inline tables': `mcp_servers = { a = { command = "x" }, b = { args = [], command = '''y''' } } # note\n`,
+  'TOML with a comment in an empty list': `[mcp_servers.a]\ncommand = "x"\nargs = [ # note\n]\n`,
+  JSONC: `// note\n{\n\t"servers": {\n\t\t"a": {\n\t\t\t"command": "\${env:X}", // note\n\t\t\t"args": [ /* note */ "\${input:y}", ],\n\t\t},\n\t\t"b": { "type": "http", "url": "http://127.0.0.1:1/mcp" },\n\t},\n}`,
+  'JSON on one line': '{"mcpServers":{"__proto__":{"command":"x"},"b":{"args":[8080],"command":"C:\\\\y.exe"}}}',
+  'JSON with projects': '{"projects":{"/p":{"mcpServers":{"a":{"command":"x"}}}},"mcpServers":{"a":{"command":"y"}}}',
+  'YAML blocks': `extensions:\n  a:\n    args:\n    - -y # note\n    # note\n    - 8080\n    cmd: x # note\n  b:\n    type: streamable_http\n    uri: http://localhost:1/mcp\n    headers: {}\n`,
+  'YAML brackets': `---\nextensions:\n  a: { cmd: x, args: [one, "two"] } # note\n  b:\n    cmd: >-\n      y\n    args: []`,
+  'YAML with empty args': `extensions:\n  a:\n    cmd: x\n    args:\n    name: a\n  b:\n    cmd: y\n    args: null\n`,
+};
+
+describe.each(Object.entries(layouts))('%s', (_title, layout) => {
+  describe.each(['\n', '\r\n'])('with %j', (lineEnd) => {
+    const text = layout.replaceAll('\n', lineEnd);
+    const countNotes = (config) => config.text.split('note').length;
+
+    test('wraps every server once, and keeps comments and line ends', () => {
+      const original = load(text);
+      const wrapped = wrap(original);
+
+      expect(launchesOf(wrapped).map((launch) => readProxyLine(launch)?.server)).toEqual(launchesOf(original));
+      expect(countNotes(wrapped)).toBe(countNotes(original));
+      expect(wrapped.text.replaceAll(lineEnd, '')).not.toMatch(/[\r\n]/);
+      expect(wrap(wrapped).text).toBe(wrapped.text);
+    });
+
+    test('unwraps to the very bytes, also after a change of flags', () => {
+      const original = load(text);
+      const rewrapped = change(
+        wrap(original),
+        (server, dialect) => planWrap(server, dialect, { ...request, flags: ['--enforce'] }),
+        original,
+      );
+
+      expect(rewrapped.text).toContain('--enforce');
+      expect(unwrap(rewrapped, original).text).toBe(text);
+    });
+
+    test('unwraps without a backup', () => {
+      const original = load(text);
+      const unwrapped = unwrap(wrap(original));
+
+      expect(launchesOf(unwrapped)).toEqual(launchesOf(original));
+      expect(countNotes(unwrapped)).toBe(countNotes(original));
+    });
+  });
+});
+
+test('an edit made between wrap and unwrap stays, and the entries come back', () => {
+  const text =
+    '{\n  "theme": "dark",\n  "mcpServers": {\n    "a": {\n      "command": "x"\n    },\n    "b": { "httpUrl": "http://localhost/mcp" }\n  }\n}';
+  const original = load(text);
+  const edited = withText(original, wrap(original).text.replace('dark', 'light'));
+
+  expect(unwrap(edited, original).text).toBe(text.replace('dark', 'light'));
+});
+
+test.each([
+  ['a built-in extension', { type: 'builtin' }, 'no command or URL'],
+  ['arguments in the command', { command: 'npx -y server' }, 'Move them to args'],
+  ['args as one string', { command: 'x', args: '-y' }, 'not a list'],
+  ['a proxy behind a shell', { command: 'sh', args: ['-c', 'mcpmeter proxy -- x'] }, 'already'],
+  ['headers', { url: 'http://localhost/mcp', headers: { Authorization: 'x' } }, 'its headers'],
+  ['a key in the URL', { url: 'http://localhost/mcp?key=x' }, 'process list'],
+  ['a remote server that may need OAuth', { url: 'https://example.com/mcp' }, 'OAuth'],
+])('skips %s', (_title, entry, words) => {
+  const original = load(JSON.stringify({ mcpServers: { a: entry } }));
+
+  expect(wrap(original)).toMatchObject({
+    text: original.text,
+    plans: [{ outcome: 'skipped', reason: expect.stringContaining(words) }],
+  });
+});
+
+test('skips a YAML entry that it could not change alone, and wraps the rest', () => {
+  const text = 'base: &base\n  cmd: x\n  args: []\nextensions:\n  a:\n    <<: *base\n  b:\n    cmd: y\n    args: []\n';
+
+  expect(wrap(load(text)).plans.map(({ outcome }) => outcome)).toEqual(['skipped', 'wrapped']);
+});
+
+test.each([
+  ['JSON', (entry) => JSON.stringify({ mcpServers: { a: entry } }, null, 2)],
+  ['TOML', (entry) => toToml({ mcp_servers: { a: entry } })],
+  ['YAML', ({ command, args }) => toYaml({ extensions: { a: { cmd: command, args } } })],
+])('any flags and arguments survive %s', (_title, write) => {
+  const word = fc.oneof(fc.string({ unit: 'binary-ascii' }), fc.constantFrom('true', '1e3', 'null', '-', '#', 'é 🚀'));
+  const empty = load(write({ command: 'x', args: [] }));
+
+  fc.assert(
+    fc.property(fc.array(word), word, (args, value) => {
+      const original = withText(empty, write({ command: 'x', args }));
+      const wrapped = wrap(original, { flags: [`--run=${value}`] });
+
+      expect(launchesOf(wrapped)[0].words).toEqual([
+        'mcpmeter',
+        'proxy',
+        '--name',
+        'a',
+        `--run=${value}`,
+        '--',
+        'x',
+        ...args,
+      ]);
+      expect(launchesOf(unwrap(wrapped))).toEqual(launchesOf(original));
+    }),
+  );
+});
+
+test.each([
+  ['{\n"mcpServers": {,\n}}', /config:2: this is not valid JSON/],
+  ['[mcp_servers.a]\ncommand = x', /config:2: this is not valid TOML/],
+  ['extensions:\n\ta: 1', /config:2: this is not valid YAML/],
+  ['{"name": "a package"}', /lists no MCP servers/],
+  [`a = ${'['.repeat(50_000)}${']'.repeat(50_000)}`, /nested too deeply/],
+])('refuses case %#', (text, words) => {
+  expect(() => load(text)).toThrow(words);
+});
