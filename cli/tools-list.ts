@@ -39,6 +39,7 @@ export function define(command: Command): void {
     .usage('[options] [-- COMMAND... | --url URL | --from FILE | --config FILE]')
     .description("Audit a server's tool list, without calling a tool. With no server, audit those in your own configs.")
     .argument('[command...]', 'the command that starts the server, after --')
+    .passThroughOptions()
     .optionsGroup('Server:')
     .option('--url <url>', 'a remote server')
     .option('--header <line>', "a header for --url, as 'Name: value'; ${VAR} is read from the environment", repeated)

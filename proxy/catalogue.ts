@@ -2,6 +2,7 @@ import { asArray, asObject, asString, type JsonObject } from '../input/json-valu
 import { type Profile, recognizeProfile } from '../policies/load-profile.ts';
 import { toolEffect } from '../policies/tool-effect.ts';
 import { findClosedObjects } from '../policies/trim/closed-objects.ts';
+import { findHider } from '../policies/trim/hidden-tools.ts';
 import type { Frame } from '../protocol/frame.ts';
 import { type Party, readServer, toLabel } from '../protocol/meta.ts';
 import { type ListedTool, ListingRecord } from './records/listing-record.ts';
@@ -87,13 +88,7 @@ export class Catalogue {
   findHider(tool: JsonObject): 'tools' | 'read-only' | undefined {
     const { isToolAllowed, options } = this.#runtime.settings;
 
-    if (isToolAllowed && !isToolAllowed(asString(tool.name) ?? '')) {
-      return 'tools';
-    }
-
-    return options.readOnly && ['write', 'delete', 'exec'].includes(toolEffect(tool, this.profile))
-      ? 'read-only'
-      : undefined;
+    return findHider(tool, { readOnly: options.readOnly, isToolAllowed, profile: this.profile });
   }
 
   #describe(tool: JsonObject): ListedTool {

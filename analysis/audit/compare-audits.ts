@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { jsonSyntax } from '../../clients/syntax/json-syntax.ts';
+import { parseText } from '../../clients/syntax/syntax.ts';
 import { BadInput } from '../../input/errors.ts';
 import { readTextFile } from '../../input/text-file.ts';
 
@@ -27,7 +28,7 @@ type ComparedTool = z.output<typeof toolSchema>;
 export type ComparedServer = z.output<typeof baselineSchema>['servers'][number];
 
 export function readBaseline(path: string): ComparedServer[] {
-  const parsed = baselineSchema.safeParse(jsonSyntax.parse(readTextFile(path, 64), path).data);
+  const parsed = baselineSchema.safeParse(parseText(jsonSyntax, readTextFile(path, 64), path).data);
 
   if (!parsed.success) {
     const place = parsed.error.issues[0]?.path.join('.') || 'servers';

@@ -37,9 +37,10 @@ export function resolveEntry(config: ConfigFile, server: ConfigServer, launch: L
 
   if (inner.kind === 'url') {
     const own = Object.entries(fillValues(dialect.readHeaders?.(entry) ?? entry.headers, fill));
-    const flagged = parseHeaders(readFlagValues(line?.flags ?? [], '--header'), { ...process.env, ...env });
+    const lines = [...own.map((header) => header.join(': ')), ...readFlagValues(line?.flags ?? [], '--header')];
+    const headers = parseHeaders(lines, { ...process.env, ...env });
 
-    return { target: { url: parseHttpUrl(fill(inner.url), 'its URL'), headers: [...own, ...flagged] }, profile };
+    return { target: { url: parseHttpUrl(fill(inner.url), 'its URL'), headers }, profile };
   }
 
   const cwd = resolve(workspace, fill(asString(entry.cwd) ?? '.'));

@@ -117,7 +117,8 @@ function describeMismatch({ definition }: AuditedTool, profile: Profile | undefi
   const { readOnlyHint, destructiveHint } = asObject(definition.annotations);
   const effect = toolEffect({ ...definition, annotations: undefined }, profile);
 
-  if (readOnlyHint === true && effectWords.has(effect)) {
+  // Without a profile, `depends` only means that the tool takes a command or an operation.
+  if (readOnlyHint === true && effectWords.has(effect) && (effect !== 'depends' || profile)) {
     return `It is marked read-only, but it ${effectWords.get(effect)}.`;
   }
 

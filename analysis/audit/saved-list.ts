@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import { jsonSyntax } from '../../clients/syntax/json-syntax.ts';
+import { parseText } from '../../clients/syntax/syntax.ts';
 import type { Listing } from '../../collectors/client/list-tools.ts';
 import { BadInput } from '../../input/errors.ts';
 import { asArray, asObject, asString, type JsonObject, tryParseJson } from '../../input/json-value.ts';
@@ -45,7 +46,7 @@ function parseValues(text: string, path: string): unknown[] {
   const values = lines.filter((line) => /^\{\s*"/.test(line)).map(tryParseJson);
   const isMessages = values.length > 0 && values.every((value) => asObject(value).jsonrpc ?? asObject(value).tools);
 
-  return isMessages ? values : [jsonSyntax.parse(text, path).data];
+  return isMessages ? values : [parseText(jsonSyntax, text, path).data];
 }
 
 function readEventData(text: string): string[] {

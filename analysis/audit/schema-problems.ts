@@ -1,7 +1,7 @@
 import querystring from 'node:querystring';
 import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { asObject, isObject, type JsonObject } from '../../input/json-value.ts';
+import { asObject, asString, isObject, type JsonObject } from '../../input/json-value.ts';
 import { maxDepth, tooDeep } from './audited-tool.ts';
 
 const validators = { older: new Ajv({ logger: false }), current: new Ajv2020({ logger: false }) };
@@ -43,7 +43,7 @@ export function findDefinitionProblem({
 
 function findSchemaProblem({ $schema, ...schema }: JsonObject, label: string): string | undefined {
   const text = JSON.stringify(schema);
-  const validator = /draft-0\d/.test(String($schema)) ? validators.older : validators.current;
+  const validator = /draft-0\d/.test(asString($schema) ?? '') ? validators.older : validators.current;
 
   if (text.includes(tooDeep)) {
     return `Its ${label} is nested deeper than ${maxDepth} levels, and only those are counted`;
@@ -68,7 +68,10 @@ function isResolvable(reference: string, schema: JsonObject, text: string): bool
 
   const keys = reference.split('/').slice(1).map(decodePointerKey);
 
-  return keys.reduce<unknown>((value, key) => Reflect.get(Object(value), key), schema) !== undefined;
+  return (
+    keys.reduce<unknown>((value, key) => Object.getOwnPropertyDescriptor(Object(value), key)?.value, schema) !==
+    undefined
+  );
 }
 
 function decodePointerKey(key: string): string {

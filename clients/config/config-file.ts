@@ -5,7 +5,7 @@ import { asObject, isObject, type JsonObject } from '../../input/json-value.ts';
 import type { AgentClient } from '../agent-client.ts';
 import { knownClients } from '../known-clients.ts';
 import { jsonSyntax } from '../syntax/json-syntax.ts';
-import type { ParsedText, Syntax } from '../syntax/syntax.ts';
+import { type ParsedText, parseText, type Syntax } from '../syntax/syntax.ts';
 import { tomlSyntax } from '../syntax/toml-syntax.ts';
 import { yamlSyntax } from '../syntax/yaml-syntax.ts';
 import { type ConfigText, readConfigText } from './config-text.ts';
@@ -77,14 +77,6 @@ function detectSyntax(text: string): Syntax {
   }
 
   return /^(\[|[^:]*=)/.test(firstLine) ? tomlSyntax : yamlSyntax;
-}
-
-function parseText(syntax: Syntax, text: string, path: string): ParsedText {
-  try {
-    return syntax.parse(text, path);
-  } catch (error) {
-    throw error instanceof RangeError ? new BadInput(`${path}: it is nested too deeply.`, { cause: error }) : error;
-  }
 }
 
 function detectClient(path: string, data: unknown): AgentClient {

@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject, sortKeys } from '../../input/json-value.ts';
+import { asObject, asString, isObject, type JsonObject, sortKeys } from '../../input/json-value.ts';
 import { mapSubschemas } from './subschemas.ts';
 
 const maxSchemaBytes = 5000;
@@ -94,7 +94,7 @@ function dropDescriptions({ description, ...schema }: JsonObject): JsonObject {
 }
 
 function dropDefinitions({ $defs, definitions, ...schema }: JsonObject): JsonObject {
-  return /^#\/(\$defs|definitions)\//.test(String(schema.$ref)) ? {} : mapSubschemas(schema, dropDefinitions);
+  return /^#\/(\$defs|definitions)\//.test(asString(schema.$ref) ?? '') ? {} : mapSubschemas(schema, dropDefinitions);
 }
 
 function dropDeepSchemas(schema: JsonObject, depth = 0): JsonObject {

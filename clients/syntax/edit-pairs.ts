@@ -55,8 +55,9 @@ function editValue(source: Source, pair: Pair, from: unknown, to: unknown): Edit
   const [oldItems, newItems] = [asArray(from), asArray(to)];
   const keptCount = countCommonEnd(oldItems, newItems);
 
-  if (pair.items && keptCount > 0) {
-    const dropped = pair.items.slice(0, -keptCount).map((item) => removeItem(text, item));
+  // A list of dashes cannot be empty.
+  if (pair.items && (keptCount > 0 || (newItems.length === 0 && !isDashed(text, pair)))) {
+    const dropped = pair.items.slice(0, oldItems.length - keptCount).map((item) => removeItem(text, item));
 
     return [prependItems(source, pair, newItems.slice(0, -keptCount)), ...dropped];
   }

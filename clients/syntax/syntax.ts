@@ -1,6 +1,8 @@
+import { BadInput } from '../../input/errors.ts';
+
 /** A config language, with what it takes to change one value and leave every other byte alone. */
 export interface Syntax {
-  /** Throws `BadInput` with the file and line. */
+  /** Throws `BadInput` with the file and line. Call it through `parseText`. */
   parse(text: string, file: string): ParsedText;
   /** `key: ` or `key = `. */
   formatKey(key: string): string;
@@ -28,6 +30,14 @@ export interface Pair extends Span {
   isInBraces: boolean;
   /** The items, if the value is a list. In a list of dashes, each begins at its dash. */
   items: Span[] | undefined;
+}
+
+export function parseText(syntax: Syntax, text: string, file: string): ParsedText {
+  try {
+    return syntax.parse(text, file);
+  } catch (error) {
+    throw error instanceof RangeError ? new BadInput(`${file}: it is nested too deeply.`, { cause: error }) : error;
+  }
 }
 
 export function lineAt(text: string, offset: number): number {

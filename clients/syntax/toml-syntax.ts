@@ -7,7 +7,7 @@ type PairsByTable = Map<string, Pair[]>;
 export const tomlSyntax: Syntax = {
   parse,
   formatKey: (key) => `${key} = `,
-  formatString: (value) => JSON.stringify(value),
+  formatString: (value) => JSON.stringify(value).replaceAll('\x7f', '\\u007f'),
 };
 
 function parse(text: string, file: string): ParsedText {

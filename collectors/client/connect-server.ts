@@ -57,7 +57,7 @@ export async function connectServer(target: ServerTarget, options: ConnectOption
       const status = readHttpStatus(error) ?? 0;
       const needsCredentials = status === 401 || status === 403;
 
-      if (!firstFailure || needsCredentials) {
+      if (!firstFailure || needsCredentials || signal.aborted) {
         firstFailure = explainFailure(error, target, transport);
       }
 

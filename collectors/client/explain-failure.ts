@@ -25,6 +25,11 @@ export function explainFailure(error: unknown, target: ServerTarget, transport: 
 
   const server = 'url' in target ? redactUrl(target.url.href) : redactCommand(target.command);
   const child = transport instanceof ProcessTransport ? transport : undefined;
+
+  if (child?.hasStarted === false) {
+    return new OutsideFailure(hideSecrets(errorMessage(error), target));
+  }
+
   const problem = child?.ending ?? describeError(error, target);
   const complaint = child?.complaint ? `\nIts stderr says: ${hideSecrets(child.complaint, target)}` : '';
 

@@ -51,6 +51,10 @@ export class ProcessTransport implements Transport {
     await this.#server?.stop();
   }
 
+  get hasStarted(): boolean {
+    return this.#server !== undefined;
+  }
+
   /** Why the connection ended, if the server ended it. */
   get ending(): string | undefined {
     return this.#ending;
