@@ -34,7 +34,7 @@ export function chooseSubjects(command: string[], flags: InputFlags): Subjects {
     return only(() => ({ saved: readSavedList(from), fallbackName: parse(from).name }));
   }
 
-  return keepNamed(config === undefined ? findUserSubjects() : findConfigSubjects(config), name);
+  return requireSome(keepNamed(config === undefined ? findUserSubjects() : findConfigSubjects(config), name));
 }
 
 export function readSwitchFlags({ readOnlyArg = [], readOnlyEnv = [] }: InputFlags): ReadOnlySwitch | undefined {
@@ -84,4 +84,18 @@ function keepNamed(found: Subjects, name: string | undefined): Subjects {
   }
 
   return { ...found, subjects, skipped };
+}
+
+/** Otherwise a check in CI would pass for want of anything to check. */
+function requireSome(found: Subjects): Subjects {
+  const [skipped] = found.skipped;
+
+  if (found.subjects.length + found.failures.length === 0) {
+    throw new BadInput(
+      `No server to audit was found in the configs${skipped ? ` (${skipped.name}: ${skipped.reason})` : ''}.\n` +
+        'Name one: tools-list -- COMMAND, --url URL, --from FILE or --config FILE.',
+    );
+  }
+
+  return found;
 }

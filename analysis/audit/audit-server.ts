@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { ModelView } from '../../clients/agent-client.ts';
-import { type Listing, listTools } from '../../collectors/client/list-tools.ts';
+import type { Listing } from '../../collectors/client/list-tools.ts';
 import type { ServerTarget } from '../../collectors/client/server-target.ts';
 import type { Tokenizer } from '../../collectors/tokens/tokenizer.ts';
 import { errorMessage } from '../../input/errors.ts';
@@ -52,7 +52,7 @@ export async function auditServer(subject: Subject, settings: AuditSettings): Pr
   const pinned = settings.profile ?? (opened.profile === undefined ? undefined : await loadProfile(opened.profile));
   const listing = 'saved' in opened ? opened.saved : await list(opened.target, settings);
 
-  const name = subject.name ?? listing.serverName ?? ('saved' in opened ? opened.fallbackName : nameOf(opened.target));
+  const name = subject.name || listing.serverName || ('saved' in opened ? opened.fallbackName : nameOf(opened.target));
   const context = { ...settings, name, profile: pinned ?? findProfile(listing, target) };
   const whole = measureList(listing, context);
   const trimmed = settings.trimming && previewTrimming(listing, whole, settings.trimming, context);
@@ -81,7 +81,10 @@ export async function auditServer(subject: Subject, settings: AuditSettings): Pr
   };
 }
 
-function list(target: ServerTarget, { timeoutMs, modelView }: AuditSettings): Promise<Listing> {
+/** The SDK is slow to load, and a saved list does not need it. */
+async function list(target: ServerTarget, { timeoutMs, modelView }: AuditSettings): Promise<Listing> {
+  const { listTools } = await import('../../collectors/client/list-tools.ts');
+
   return listTools(target, { timeoutMs, capabilities: modelView?.capabilities ?? {} });
 }
 

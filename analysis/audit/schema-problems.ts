@@ -4,6 +4,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { asObject, asString, isObject, type JsonObject } from '../../input/json-value.ts';
 import { maxDepth, tooDeep } from './audited-tool.ts';
 
+const mirroredTypes = new Set<unknown>(['string', 'integer', 'boolean']);
 const validators = { older: new Ajv({ logger: false }), current: new Ajv2020({ logger: false }) };
 
 /** What is wrong with a tool's definition, if anything. No `$ref` is ever fetched. */
@@ -37,6 +38,7 @@ export function findDefinitionProblem({
 
   return (
     findSchemaProblem(inputSchema, 'inputSchema') ??
+    findHeaderProblem(inputSchema) ??
     (isObject(outputSchema) ? findSchemaProblem(outputSchema, 'outputSchema') : undefined)
   );
 }
@@ -59,6 +61,26 @@ function findSchemaProblem({ $schema, ...schema }: JsonObject, label: string): s
   const loose = references.find((reference) => !isResolvable(reference, schema, text));
 
   return loose === undefined ? undefined : `Its ${label} refers to ${loose.split('?')[0]}, which is not in it`;
+}
+
+/** From 2026-07-28 a parameter can be mirrored in a header, and HTTP clients must drop a tool that asks it wrongly. */
+function findHeaderProblem(inputSchema: JsonObject): string | undefined {
+  const askedCount = JSON.stringify(inputSchema).split('"x-mcp-header":').length - 1;
+
+  return new Set(listValidHeaders(inputSchema)).size < askedCount
+    ? 'An x-mcp-header in it is repeated, is no header name, or is not on a string, integer or boolean parameter'
+    : undefined;
+}
+
+function listValidHeaders({ properties }: JsonObject): string[] {
+  return Object.values(asObject(properties))
+    .map(asObject)
+    .flatMap((property) => {
+      const header = asString(property['x-mcp-header']) ?? '';
+      const isValid = /^[\w!#$%&'*+.^`|~-]+$/.test(header) && mirroredTypes.has(property.type);
+
+      return isValid ? header.toLowerCase() : listValidHeaders(property);
+    });
 }
 
 function isResolvable(reference: string, schema: JsonObject, text: string): boolean {

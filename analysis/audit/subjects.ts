@@ -2,7 +2,6 @@ import { type ConfigFile, readConfig, readUserConfigs } from '../../clients/conf
 import { isDisabled, readLaunch } from '../../clients/config/launch.ts';
 import type { Listing } from '../../collectors/client/list-tools.ts';
 import type { ServerTarget } from '../../collectors/client/server-target.ts';
-import { BadInput } from '../../input/errors.ts';
 import { resolveEntry } from './config-targets.ts';
 
 /** A server to audit. */
@@ -33,16 +32,8 @@ export function findConfigSubjects(path: string): Subjects {
 export function findUserSubjects(): Subjects {
   const { configs, unreadable } = readUserConfigs();
   const failures = unreadable.map(({ client, problem }) => ({ name: client, reason: problem }));
-  const found = collectSubjects(configs, false);
 
-  if (found.subjects.length + found.skipped.length + failures.length === 0) {
-    throw new BadInput(
-      "No client's user-level config lists an MCP server.\n" +
-        'Name one: tools-list -- COMMAND, --url URL, --from FILE or --config FILE.',
-    );
-  }
-
-  return { ...found, failures };
+  return { ...collectSubjects(configs, false), failures };
 }
 
 function collectSubjects(configs: ConfigFile[], includesProjects: boolean): Subjects {

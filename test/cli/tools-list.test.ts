@@ -122,7 +122,7 @@ test('--client declares what that client can do, and --model tells of deferral',
 });
 
 test.each([
-  [[], "No client's user-level config"],
+  [[], 'No server to audit'],
   [['--from', 'a', '--', 'b'], 'only one of'],
   [['--model', 'gpt-5.5', '--', 'b'], '--model needs --client'],
 ])('%j exits 2', async (args, words) => {

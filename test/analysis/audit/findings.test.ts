@@ -30,6 +30,7 @@ test.each([
   ['invalid-schema', withSchema({ properties: {} })],
   ['invalid-schema', withSchema({ type: 'object', required: 'name' })],
   ['invalid-schema', withParameter(true)],
+  ['invalid-schema', withParameter({ type: 'number', 'x-mcp-header': 'Size' })],
   ['invalid-schema', withParameter({ type: 'text' })],
   ['invalid-schema', withParameter({ $ref: '#/$defs/constructor' })],
   ['invalid-schema', withParameter({ $ref: 'http://127.0.0.1:1/schema.json' })],
@@ -44,6 +45,7 @@ test.each([
   soundTool('delete_thing'),
   soundTool('get_thing', { description: '名前空間のポッドを一覧表示' }),
   withSchema({ type: 'object' }),
+  withParameter({ type: 'string', 'x-mcp-header': 'Region' }),
   withParameter({ type: 'object', additionalProperties: true }),
   withSchema({ type: 'object', properties: { a: { $ref: '#/$defs/a~1b' } }, $defs: { 'a/b': { type: 'string' } } }),
   withSchema({
