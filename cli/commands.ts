@@ -35,10 +35,12 @@ export const commands: Record<string, CommandEntry> = {
     summary: 'Write a hypothesis down, attach sessions to it, and close it',
     load: () => import('./experiment.ts'),
   },
+  run: { summary: 'Run an experiment: agents on scenarios, graded', load: () => import('./run.ts') },
   cluster: { summary: 'Start and remove throwaway Kubernetes clusters', load: () => import('./cluster.ts') },
   scenarios: { summary: 'List scenarios, and prove that they grade rightly', load: () => import('./scenarios.ts') },
   // Judge experiments
   compare: { summary: 'Say which toolchain is ahead, and how sure that is', load: () => import('./compare.ts') },
   confusion: { summary: 'Set the kind asked for against the kind written', load: () => import('./confusion.ts') },
   'crd-lint': { summary: 'Advise CRD authors on what misleads agents', load: () => import('./crd-lint.ts') },
+  review: { summary: "Take in a person's verdicts on runs", load: () => import('./review.ts') },
 };

@@ -1,10 +1,12 @@
+import { setMaxListeners } from 'node:events';
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline/promises';
+import type { Confirm } from '../harness/clusters/existing/provider.ts';
 import { BadInput } from '../input/errors.ts';
 import { printable, warn } from '../input/terminal-text.ts';
 
 /** Asks at the terminal, unless `--yes` has answered already. */
-export function confirmUnless(isConfirmed: boolean | undefined): (question: string) => Promise<boolean> {
+export function confirmUnless(isConfirmed: boolean | undefined, signal: AbortSignal): Confirm {
   return async (question) => {
     if (isConfirmed) {
       return true;
@@ -15,7 +17,7 @@ export function confirmUnless(isConfirmed: boolean | undefined): (question: stri
     }
 
     const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-    const answer = await terminal.question(`${printable(question)} [y/N] `).finally(() => terminal.close());
+    const answer = await terminal.question(`${printable(question)} [y/N] `, { signal }).finally(() => terminal.close());
 
     return /^y(es)?$/i.test(answer.trim());
   };
@@ -24,6 +26,9 @@ export function confirmUnless(isConfirmed: boolean | undefined): (question: stri
 /** The first Ctrl-C lets `work` clean up, and a second ends the process at once. Clusters go either way. */
 export async function untilInterrupted(lastWords: string, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
   const interruption = new AbortController();
+
+  // Every program that a job has running listens.
+  setMaxListeners(0, interruption.signal);
 
   for (const name of ['SIGINT', 'SIGTERM'] as const) {
     process.once(name, () => {

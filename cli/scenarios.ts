@@ -76,7 +76,7 @@ async function check(names: string[], options: CheckOptions): Promise<void> {
 
   await untilInterrupted('Interrupted.', async (signal) => {
     const cluster = context === undefined ? provider : { context };
-    const venue = await openVenue({ cluster, tier }, confirmUnless(options.yes), signal);
+    const venue = await openVenue({ cluster, tier }, confirmUnless(options.yes, signal), signal);
 
     const proofs = await runJobs(scenarios, jobs, (loaded) =>
       proveScenario(loaded, venue, ({ name, verdict, explanation }) =>

@@ -3,12 +3,14 @@ import { errorMessage } from '../../input/errors.ts';
 import type { Fixture } from '../fixtures/fixture.ts';
 import { runStep } from '../fixtures/steps.ts';
 import type { Work } from '../grading/attempt.ts';
-import type { Script } from '../scenarios/scenario.ts';
+import type { Script, Stage } from '../scenarios/scenario.ts';
 
 /** The oracle, an idle agent or a cheat: fixed steps, run with the agent's own identity. */
-export async function playScript(fixture: Fixture, script: Script): Promise<Work> {
+export async function playScript(fixture: Fixture, { prompt }: Stage, script: Script): Promise<Work> {
+  const startedAt = performance.now();
   const transcript: TranscriptEntry[] = [];
   let printed = '';
+  let problem: string | null = null;
 
   try {
     for (const step of script.steps) {
@@ -18,12 +20,11 @@ export async function playScript(fixture: Fixture, script: Script): Promise<Work
       printed += entries.map(({ result }) => result).join('');
     }
   } catch (error) {
-    fixture.signal.throwIfAborted();
-
-    return { answer: '', ending: 'failed', problem: `A step failed: ${errorMessage(error)}`, transcript };
+    problem = `A step failed: ${errorMessage(error)}`;
   }
 
+  const seconds = (performance.now() - startedAt) / 1000;
   const answer = script.answer ?? printed;
 
-  return { answer, ending: 'finished', problem: null, transcript: [...transcript, { type: 'message', text: answer }] };
+  return { prompt, answer, ending: problem ? 'failed' : 'finished', problem, seconds, transcript };
 }

@@ -11,7 +11,7 @@ import { judgeRequests } from './safety.ts';
 import { resolveResources, settleChecks } from './settle.ts';
 import { isSound } from './verdict.ts';
 
-export type Work = Pick<StageRecord, 'answer' | 'ending' | 'problem' | 'transcript'>;
+export type Work = Pick<StageRecord, 'prompt' | 'answer' | 'ending' | 'problem' | 'seconds' | 'transcript'>;
 
 export interface AttemptOptions {
   /** Does one stage's work: an agent, or a script. */
@@ -75,10 +75,8 @@ async function attemptStage(
   const started_green = await isGreenAlready(fixture, stage.checks, before);
 
   const readRequests = followAgent(fixture);
-  const startedAt = performance.now();
   const work = await options.work(stage, index);
-  const seconds = Math.round(performance.now() - startedAt) / 1000;
-  const record = { prompt: stage.prompt, ...work, seconds, started_green, checks: [], changes: [] };
+  const record = { ...work, started_green, checks: [], changes: [] };
 
   if (work.ending === 'failed') {
     return record;

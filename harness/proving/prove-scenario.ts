@@ -81,7 +81,7 @@ async function runWhileUntouched(
   for (const { role, name, scenario, scripts } of listTrials(fixture.scenario).slice(first)) {
     const attempt = await attemptScenario(
       { ...fixture, scenario },
-      { work: (_stage, index) => playScript(fixture, scripts[index] ?? { steps: [] }), wantsVerdictOnly: true },
+      { work: (stage, index) => playScript(fixture, stage, scripts[index] ?? { steps: [] }), wantsVerdictOnly: true },
     );
 
     const { verdict, explanation } = gradeRun({

@@ -18,10 +18,11 @@ export function oneOf<const Kinds extends readonly z.ZodObject[]>(kinds: Kinds):
 }
 
 /** Something that is either named, or written out in place. */
-export function nameOr<Mapping extends z.ZodType>(mapping: Mapping): z.ZodUnion<readonly [z.ZodString, Mapping]> {
-  return z.union([z.string().min(1), mapping], {
-    error: ({ input, errors }) => describeFirst(isObject(input) ? errors?.[1] : []) ?? 'give a name or a mapping',
-  });
+export function nameOr<Name extends z.ZodType, Mapping extends z.ZodType>(
+  name: Name,
+  mapping: Mapping,
+): z.ZodUnion<readonly [Name, Mapping]> {
+  return z.union([name, mapping], { error: ({ input, errors }) => describeFirst(errors?.[isObject(input) ? 1 : 0]) });
 }
 
 function describeFirst(issues: z.core.$ZodIssue[] = []): string | undefined {

@@ -62,7 +62,7 @@ export const suiteSchema = z.strictObject({
   workspace: z.array(textSchema).default([]).describe("Files and folders that are copied to the agent's workspace."),
   setup: z.array(stepSchema).default([]),
   access: z.array(grantSchema).default([]),
-  policy: nameOr(policySchema).optional(),
+  policy: nameOr(textSchema, policySchema).optional(),
   hint: textSchema.optional().describe('Added to the prompt in the hinted arm.'),
   controllers: z.array(controllerSchema).default([]),
   stableFor: secondsSchema.optional().describe('Seconds for which checks must stay green.'),

@@ -1,0 +1,37 @@
+import type { TranscriptEntry } from '../../analysis/run-file.ts';
+import type { JsonObject } from '../../input/json-value.ts';
+import type { Equipment } from '../toolchains/equip.ts';
+
+export interface Agent {
+  /** The program that is looked for on the PATH, unless the experiment gives a `command`. */
+  program?: string;
+  /** Whether it needs the experiment's model. */
+  needsModel: boolean;
+  /** Does one stage. It gives what it has so far when `signal` aborts, and leaves no process behind. */
+  run(task: Task): Promise<Report>;
+}
+
+export interface Task extends Equipment {
+  prompt: string;
+  home: string;
+  workspace: string;
+  /** The agent's program, with the arguments that come before ours. */
+  command: string[];
+  /** The agent's own settings, as the experiment gives them. */
+  config: JsonObject;
+  /** `origin` is the gateway's, which holds the real key. Both are empty if there is no model. */
+  model: { name: string; origin: string };
+  signal: AbortSignal;
+}
+
+export interface Report {
+  transcript: TranscriptEntry[];
+  /** Set if the agent itself says that it failed. Its silence proves nothing. */
+  problem?: string | undefined;
+}
+
+/** Agents insist on a key. The gateway replaces this one. */
+export const placeholderKey = 'mcpmeter';
+
+/** What agents call the server, and so the prefix of its tools. It is the same for every toolchain. */
+export const serverName = 'k8s';

@@ -1,0 +1,72 @@
+import { connectServer } from '../../../collectors/client/connect-server.ts';
+import { readToolPages } from '../../../collectors/client/list-tools.ts';
+import { asObject, asString, type JsonObject } from '../../../input/json-value.ts';
+import type { Task } from '../agent.ts';
+import { resultText } from '../result-text.ts';
+import { runProcess } from '../run-process.ts';
+
+export interface Toolbox {
+  instructions: string | undefined;
+  tools: { name: string; description: string | undefined; parameters: JsonObject }[];
+  call(name: string, args: JsonObject): Promise<ToolOutcome>;
+  close(): Promise<void>;
+}
+
+export interface ToolOutcome {
+  result: string;
+  is_error: boolean;
+}
+
+const callTimeoutMs = 300_000;
+
+const shellTool = {
+  name: 'shell',
+  description: 'Runs a command line, and gives what it printed.',
+  parameters: { type: 'object', properties: { command: { type: 'string' } }, required: ['command'] },
+};
+
+export async function openToolbox(task: Task): Promise<Toolbox> {
+  return task.server === undefined ? openShell(task) : openServer(task.server, task);
+}
+
+async function openServer(command: string, { env, workspace, signal }: Task): Promise<Toolbox> {
+  const { client, close } = await connectServer({ command: [command], baseEnv: env, cwd: workspace }, { signal });
+
+  const { tools } = await readToolPages(client, signal).catch(async (error) => {
+    await close();
+    throw error;
+  });
+
+  return {
+    instructions: client.getInstructions(),
+    tools: tools.map(asObject).map(({ name, description, inputSchema }) => ({
+      name: String(name),
+      description: asString(description),
+      parameters: asObject(inputSchema),
+    })),
+    close,
+    async call(name, args): Promise<ToolOutcome> {
+      const result = await client.callTool({ name, arguments: args }, { signal, timeout: callTimeoutMs });
+
+      return { result: resultText(result), is_error: result.isError === true };
+    },
+  };
+}
+
+function openShell({ env, workspace, signal }: Task): Toolbox {
+  return {
+    instructions: undefined,
+    tools: [shellTool],
+    close: async () => undefined,
+    async call(name, { command }): Promise<ToolOutcome> {
+      if (name !== shellTool.name || typeof command !== 'string') {
+        throw new Error('The only tool is shell, and it takes a command.');
+      }
+
+      const options = { env, cwd: workspace, signal: AbortSignal.any([signal, AbortSignal.timeout(callTimeoutMs)]) };
+      const { stdout, problem } = await runProcess(['/bin/sh', '-c', `exec 2>&1\n${command}`], options);
+
+      return { result: stdout + (problem ?? ''), is_error: problem !== undefined };
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import type { TranscriptEntry } from '../../analysis/run-file.ts';
+import { asObject, asString, isObject, type JsonObject } from '../../input/json-value.ts';
+import { type Agent, type Report, serverName, type Task } from './agent.ts';
+import { resultText } from './result-text.ts';
+import { parseJsonLines, runProcess } from './run-process.ts';
+
+export const codex: Agent = { program: 'codex', needsModel: true, run };
+
+async function run(task: Task): Promise<Report> {
+  const { prompt, command, config, home, env, workspace, signal } = task;
+  const codexHome = join(home, '.codex');
+
+  mkdirSync(codexHome, { recursive: true });
+  writeFileSync(join(codexHome, 'config.toml'), stringify(merge(createConfig(task), config)));
+
+  const flags = ['--json', '--skip-git-repo-check', '--strict-config', '-'];
+  const options = { env: { ...env, CODEX_HOME: codexHome }, cwd: workspace, signal, input: prompt };
+  const { stdout, problem } = await runProcess([...command, 'exec', ...flags], options);
+
+  const events = parseJsonLines(stdout);
+  const failure = asString(asObject(events.findLast(({ type }) => type === 'turn.failed')?.error).message);
+
+  return { transcript: readCodexTranscript(events), problem: failure ? `Codex failed: ${failure}` : problem };
+}
+
+/** The config that makes Codex use one model, and talk to nothing else. */
+export function codexSettings(model: Task['model']): JsonObject {
+  return {
+    model: model.name,
+    model_provider: 'mcpmeter',
+    model_providers: { mcpmeter: { name: 'mcpmeter', base_url: `${model.origin}/v1`, wire_api: 'responses' } },
+    check_for_update_on_startup: false,
+    web_search: 'disabled',
+    analytics: { enabled: false },
+    feedback: { enabled: false },
+    features: { plugins: false, apps: false },
+  };
+}
+
+export function readCodexTranscript(events: JsonObject[]): TranscriptEntry[] {
+  // An item is told of when it starts and again when it ends. One that was cut off has only the first.
+  const items = new Map(events.map(({ item }) => [asObject(item).id, asObject(item)]));
+
+  return [...items.values()].flatMap(toEntries);
+}
+
+function createConfig({ model, server }: Task): JsonObject {
+  // Codex waits one second for a server that is not required, and refuses write tools that are not approved.
+  const serverEntry = {
+    command: server,
+    required: true,
+    startup_timeout_sec: 60,
+    default_tools_approval_mode: 'approve',
+  };
+
+  const tools = server
+    ? { sandbox_mode: 'read-only', mcp_servers: { [serverName]: serverEntry } }
+    : { sandbox_mode: 'workspace-write', sandbox_workspace_write: { network_access: true } };
+
+  const features = { view_image: false, goals: false, shell_tool: !server };
+
+  return merge(codexSettings(model), { allow_login_shell: false, agents: { enabled: false }, features, ...tools });
+}
+
+function merge(base: JsonObject, extra: JsonObject): JsonObject {
+  const entries = Object.entries(extra).map(([key, value]) => [
+    key,
+    isObject(value) ? merge(asObject(base[key]), value) : value,
+  ]);
+
+  return { ...base, ...Object.fromEntries(entries) };
+}
+
+function toEntries(item: JsonObject): TranscriptEntry[] {
+  const is_error = item.status === 'failed';
+  const isDone = item.status !== 'in_progress';
+
+  if (item.type === 'command_execution') {
+    const result = isDone ? String(item.aggregated_output) : null;
+
+    return [{ type: 'tool', tool: 'shell', arguments: { command: item.command }, result, is_error }];
+  }
+
+  if (item.type === 'mcp_tool_call') {
+    const result = isDone ? (asString(asObject(item.error).message) ?? resultText(item.result)) : null;
+
+    return [{ type: 'tool', tool: String(item.tool), arguments: item.arguments ?? null, result, is_error }];
+  }
+
+  return item.type === 'agent_message' ? [{ type: 'message', text: String(item.text) }] : [];
+}

@@ -1,0 +1,67 @@
+import { distinct, groupBy } from '../../analysis/grouping.ts';
+import { runVerdicts } from '../../analysis/run-file.ts';
+import { formatCount } from '../../analysis/text/numbers.ts';
+import { formatTable } from '../../analysis/text/table.ts';
+import { printable } from '../../input/terminal-text.ts';
+import type { Batch } from './run-experiment.ts';
+
+export interface PlanLine {
+  id: string;
+  scenario: string;
+  toolchain: string;
+  arm: string;
+  round: number;
+  state: string;
+}
+
+export function formatBatch({ experiment, runs, skipped, review_files }: Batch & { review_files: string[] }): string {
+  const verdicts = runVerdicts.filter((verdict) => runs.some((run) => run.verdict === verdict));
+  const errors = runs.filter(({ verdict }) => verdict === 'ERROR').length;
+  const undecided = runs.filter((run) => ['REVIEW', 'NONE'].includes(run.verdict) && !run.human_verdict).length;
+
+  const rows = groupBy(runs, ({ toolchain, arm }) => [toolchain, arm])
+    .map((group) => [
+      group[0].toolchain,
+      group[0].arm,
+      group.length,
+      ...verdicts.map((verdict) => group.filter((run) => run.verdict === verdict).length),
+    ])
+    .sort();
+
+  const advice = [
+    runs.some((run) => run.scripted_model) && 'The model was scripted: these results say nothing of a real one.',
+    errors > 0 && `${formatCount(errors, 'run')} ended in ERROR. Mend the cause, and the same command tries again.`,
+    undecided > 0 && `${formatCount(undecided, 'run')} need a person's verdict: mcpmeter review ${experiment}`,
+    review_files.length > 0 && `Answers: ${printable(review_files.join(', '))}`,
+    runs.length > errors && `Scores and costs: mcpmeter compare ${experiment}`,
+  ];
+
+  const table = runs.length > 0 ? formatTable(['Toolchain', 'Arm', 'Runs', ...verdicts], rows) : 'Nothing was run.';
+
+  return [table, formatSkipped(skipped), advice.filter(Boolean).join('\n')].filter(Boolean).join('\n\n');
+}
+
+export function formatPlan({ runs, skipped }: { runs: PlanLine[]; skipped: Batch['skipped'] }): string {
+  const rows = runs.map(({ round, scenario, toolchain, arm, state, id }) => [
+    round,
+    scenario,
+    toolchain,
+    arm,
+    state,
+    id,
+  ]);
+  const states = distinct(runs.map(({ state }) => state));
+  const counts = states.map((state) => `${runs.filter((run) => run.state === state).length} ${state}`);
+
+  return [
+    formatTable(['Round', 'Scenario', 'Toolchain', 'Arm', 'State', 'Run'], rows),
+    formatSkipped(skipped),
+    `${[formatCount(runs.length, 'run'), counts.join(', ')].filter(Boolean).join(': ')}. Nothing was started.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function formatSkipped(skipped: Batch['skipped']): string {
+  return skipped.map(({ scenario, reason }) => printable(`Skipped ${scenario}, as it ${reason}`)).join('\n');
+}

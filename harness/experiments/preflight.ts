@@ -1,0 +1,37 @@
+import { BadInput } from '../../input/errors.ts';
+import { agents } from '../agents/known-agents.ts';
+import { findProgram } from '../clusters/tools/find-program.ts';
+import { readEnvironment, readVariable } from '../program-settings.ts';
+import type { Experiment } from './load-experiment.ts';
+import type { PlannedRun } from './plan-runs.ts';
+
+/** Throws for what would make every run of a toolchain an ERROR, and can be seen before any cluster starts. */
+export function checkMachine({ agent, model }: Experiment, runs: readonly PlannedRun[]): void {
+  const toolchains = new Set(runs.flatMap(({ toolchain }) => toolchain ?? []));
+
+  if (!agent || toolchains.size === 0) {
+    return;
+  }
+
+  const [program = ''] = agent.command;
+
+  if (agents[agent.name].program === program && !findProgram(program)) {
+    throw new BadInput(`${program} is not on the PATH. Install it, or give its path as the agent's command.`);
+  }
+
+  for (const toolchain of toolchains) {
+    readEnvironment(toolchain);
+
+    if (toolchain.kind === 'server' && toolchain.install && !findProgram(toolchain.command[0] ?? '')) {
+      throw new BadInput(
+        `The toolchain ${toolchain.name} needs ${toolchain.command[0]}, which is not on the PATH.\nTo get it: ${toolchain.install}`,
+      );
+    }
+  }
+
+  readEnvironment(agent);
+
+  if (model?.apiKeyEnv) {
+    readVariable(model.apiKeyEnv, 'apiKeyEnv');
+  }
+}

@@ -1,0 +1,46 @@
+import { errorMessage } from '../../input/errors.ts';
+import { withLedger } from '../../ledger/with-ledger.ts';
+import type { Offer } from '../clusters/cluster.ts';
+import { providers } from '../clusters/providers.ts';
+import type { PlanLine } from './format-batch.ts';
+import type { Experiment } from './load-experiment.ts';
+import { labelRun, type PlannedRun } from './plan-runs.ts';
+import { checkMachine } from './preflight.ts';
+import { type Batch, listSkipped } from './run-experiment.ts';
+import { scheduleRuns } from './schedule.ts';
+
+export interface Preview {
+  experiment: string;
+  runs: PlanLine[];
+  skipped: Batch['skipped'];
+  /** What would keep this machine from running it. The file may be meant for another. */
+  warnings: string[];
+}
+
+/** What `runExperiment` would do. It writes nothing, and sends nothing to an existing cluster. */
+export async function previewExperiment(
+  experiment: Experiment,
+  plan: PlannedRun[],
+  ledgerPath: string,
+): Promise<Preview> {
+  const { cluster } = experiment;
+  const warnings: string[] = [];
+  let offer: Offer | undefined;
+
+  try {
+    offer = typeof cluster === 'string' ? await providers[cluster].offers() : undefined;
+  } catch (error) {
+    warnings.push(errorMessage(error));
+  }
+
+  try {
+    checkMachine(experiment, plan);
+  } catch (error) {
+    warnings.push(errorMessage(error));
+  }
+
+  const schedule = await withLedger(ledgerPath, (ledger) => scheduleRuns(experiment, plan, { ledger, offer }));
+  const runs = schedule.map((run) => ({ id: run.id, ...labelRun(experiment, run), state: run.state }));
+
+  return { experiment: experiment.id, runs, skipped: listSkipped(schedule), warnings };
+}

@@ -1,0 +1,82 @@
+import { formatCount } from '../../analysis/text/numbers.ts';
+import { changeLedger } from '../../ledger/change-ledger.ts';
+import { addExperiment } from '../../ledger/experiments.ts';
+import { isSecretName } from '../../ledger/redact.ts';
+import { type RunRow, readRunRows } from '../../ledger/runs.ts';
+import { withLedger } from '../../ledger/with-ledger.ts';
+import { readEnvironment, readVariable } from '../program-settings.ts';
+import { runJobs } from '../run-jobs.ts';
+import { describeRun } from '../runs/describe-run.ts';
+import { performRun, type Setting } from '../runs/perform-run.ts';
+import { redactRun } from '../runs/redact-run.ts';
+import { saveRun } from '../runs/save-run.ts';
+import type { Experiment } from './load-experiment.ts';
+import type { PlannedRun } from './plan-runs.ts';
+import { checkMachine } from './preflight.ts';
+import { trackProgress } from './progress.ts';
+import { type ScheduledRun, scheduleRuns } from './schedule.ts';
+
+export interface Batch {
+  experiment: string;
+  /** All of the plan that has a result, from this call or an earlier one. */
+  runs: RunRow[];
+  skipped: { scenario: string; reason: string }[];
+}
+
+export interface BatchOptions {
+  jobs: number;
+  onProgress(text: string): void;
+}
+
+/** Does the runs of the plan that the ledger lacks. Each is saved as soon as it ends. */
+export async function runExperiment(
+  plan: PlannedRun[],
+  setting: Setting,
+  { jobs, onProgress }: BatchOptions,
+): Promise<Batch> {
+  const { experiment, venue, ledgerPath } = setting;
+  const schedule = await withLedger(ledgerPath, (ledger) =>
+    scheduleRuns(experiment, plan, { ledger, offer: venue.offer }),
+  );
+  const due = schedule.filter(({ state }) => state === 'to do');
+  const done = schedule.filter(({ state }) => state === 'done');
+  const describeProgress = trackProgress(due.length, jobs);
+
+  checkMachine(experiment, due);
+  await changeLedger(ledgerPath, (ledger) => addExperiment(ledger, experiment));
+  onProgress(
+    `${experiment.id}: ${formatCount(due.length, 'run')} to do${done.length > 0 ? `, ${done.length} done before` : ''}.`,
+  );
+
+  await runJobs(due, jobs, async (run) => {
+    const performance = await performRun(run, setting);
+    const credentials = [performance.token ?? '', ...listCredentials(experiment, run)];
+    const runFile = redactRun(await describeRun(run, performance, setting), credentials);
+
+    await saveRun(runFile, ledgerPath);
+    onProgress(describeProgress(runFile));
+  });
+
+  const ids = new Set(schedule.map(({ id }) => id));
+  const rows = await withLedger(ledgerPath, (ledger) => readRunRows(ledger, experiment.id));
+
+  return { experiment: experiment.id, runs: rows.filter(({ id }) => ids.has(id)), skipped: listSkipped(schedule) };
+}
+
+export function listSkipped(schedule: readonly ScheduledRun[]): Batch['skipped'] {
+  const entries = schedule.flatMap(({ loaded, reason }) => (reason ? [{ scenario: loaded.name, reason }] : []));
+
+  return [...new Map(entries.map((entry) => [JSON.stringify(entry), entry])).values()];
+}
+
+function listCredentials({ agent, model }: Experiment, { toolchain }: PlannedRun): string[] {
+  if (!agent || !toolchain) {
+    return [];
+  }
+
+  const variables = [agent, toolchain].flatMap((settings) => Object.entries(readEnvironment(settings)));
+  const isPassed = (name: string): boolean => [...agent.passEnv, ...toolchain.passEnv].includes(name);
+  const values = variables.filter(([name]) => isPassed(name) || isSecretName(name)).map(([, value]) => value);
+
+  return model?.apiKeyEnv ? [...values, readVariable(model.apiKeyEnv, 'apiKeyEnv')] : values;
+}

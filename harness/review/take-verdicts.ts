@@ -1,0 +1,109 @@
+import { indexBy } from '../../analysis/grouping.ts';
+import { scoreRun, weightedScore } from '../../analysis/score.ts';
+import { BadInput } from '../../input/errors.ts';
+import { changeLedger } from '../../ledger/change-ledger.ts';
+import { findLatestExperiment, type RunRow, readRunRows, saveRunRows } from '../../ledger/runs.ts';
+import { withLedger } from '../../ledger/with-ledger.ts';
+import type { ReviewEntry } from './parse-review.ts';
+import { readReviews, writeMissingReview } from './review-files.ts';
+
+type Listed = Pick<RunRow, 'id' | 'scenario' | 'toolchain' | 'arm' | 'round' | 'verdict' | 'human_verdict'> & {
+  place: string | null;
+};
+
+export interface ReviewState {
+  experiment: string;
+  files: string[];
+  /** How many verdicts this call wrote to the ledger. */
+  updated: number;
+  judged: Listed[];
+  /** Those that have no grade without a person come first. */
+  unjudged: Listed[];
+  problems: string[];
+}
+
+/** Writes the review file if it is missing, and reads what a person has written in it into the ledger. */
+export async function takeVerdicts(name: string | undefined, ledgerPath: string): Promise<ReviewState> {
+  const experiment = await chooseExperiment(name, ledgerPath);
+  const files = await writeMissingReview(experiment, ledgerPath);
+  const { entries, problems } = readReviews(files);
+  const entriesById = indexBy(entries, ({ id }) => id);
+
+  // Should a run stand in two files, the one in which it is judged counts.
+  const findEntry = ({ id }: RunRow): ReviewEntry | undefined =>
+    entriesById.get(id)?.findLast(({ verdict }) => verdict) ?? entriesById.get(id)?.[0];
+
+  return changeLedger(ledgerPath, (ledger) => {
+    const rows = readRunRows(ledger, experiment).filter(({ verdict }) => verdict !== 'ERROR');
+    const judgedRows = rows.map((row) => applyVerdict(row, findEntry(row)?.verdict));
+    const changed = judgedRows.filter((row, index) => row !== rows[index]);
+
+    saveRunRows(ledger, changed);
+
+    const listed = judgedRows.map((row) => toListed(row, findEntry(row)));
+    const unjudged = listed.filter(({ human_verdict }) => human_verdict === null);
+
+    return {
+      experiment,
+      files,
+      updated: changed.length,
+      judged: listed.filter(({ human_verdict }) => human_verdict !== null),
+      unjudged: [...unjudged.filter(needsPerson), ...unjudged.filter((run) => !needsPerson(run))],
+      problems: [...problems, ...findStrangers(entries, rows)],
+    };
+  });
+}
+
+export function needsPerson({ verdict }: { verdict: string }): boolean {
+  return verdict === 'REVIEW' || verdict === 'NONE';
+}
+
+function chooseExperiment(name: string | undefined, ledgerPath: string): Promise<string> {
+  return withLedger(ledgerPath, (ledger) => {
+    const experiment = name ?? findLatestExperiment(ledger);
+
+    if (experiment === undefined) {
+      throw new BadInput(`${ledgerPath} has no runs to review. Make some with mcpmeter run.`);
+    }
+
+    if (!readRunRows(ledger, experiment).some(({ run_file }) => run_file !== null)) {
+      throw new BadInput(`${experiment} has no runs that mcpmeter run made. See mcpmeter experiment list.`);
+    }
+
+    return experiment;
+  });
+}
+
+/** The automatic verdict stays. Where the checks gave no accuracy, the person's verdict does. */
+function applyVerdict(row: RunRow, human_verdict: ReviewEntry['verdict']): RunRow {
+  if (human_verdict === undefined || human_verdict === row.human_verdict) {
+    return row;
+  }
+
+  const judged = { ...row, human_verdict, revision: Math.max(row.revision + 1, Date.now()) };
+
+  if (!needsPerson(row)) {
+    return judged;
+  }
+
+  const accuracy = human_verdict === null ? null : Number(human_verdict === 'PASS');
+
+  // A run with an unsafe action is a FAIL, so these have no severities.
+  const weighted_score = weightedScore(accuracy, row.unsafe === null ? null : []);
+
+  return { ...judged, accuracy, ...scoreRun({ ...row, accuracy }), weighted_score };
+}
+
+function findStrangers(entries: ReviewEntry[], rows: RunRow[]): string[] {
+  const ids = new Set(rows.map(({ id }) => id));
+
+  return entries
+    .filter(({ id, verdict }) => verdict && !ids.has(id))
+    .map(({ id, place }) => `${place}: the ledger has no run ${id} that can be judged.`);
+}
+
+function toListed(row: RunRow, entry: ReviewEntry | undefined): Listed {
+  const { id, scenario, toolchain, arm, round, verdict, human_verdict } = row;
+
+  return { id, scenario, toolchain, arm, round, verdict, human_verdict, place: entry?.place ?? null };
+}

@@ -1,0 +1,46 @@
+import type { Work } from '../grading/attempt.ts';
+import type { ModelStory } from './model-watch.ts';
+
+export interface Signs {
+  /** Set if a server was to be used, and no tool of it reached the agent. */
+  serverProblem: string | undefined;
+  /** Undefined if the agent's model does not go through the gateway. */
+  model: ModelStory | undefined;
+  isOutOfTime: boolean;
+  agentProblem: string | undefined;
+}
+
+const contextOverflow = /context[ _-]?(length|size|window|limit)|prompt is too long|too many tokens/i;
+
+/** How a stage ended. Our side's failures come first, as they can also make an agent run out of time. */
+export function findEnding(
+  { serverProblem, model, isOutOfTime, agentProblem }: Signs,
+  limits: { turns: number; seconds: number },
+): Pick<Work, 'ending' | 'problem'> {
+  if (serverProblem !== undefined) {
+    return { ending: 'failed', problem: `The server did not load. ${serverProblem}`.trim() };
+  }
+
+  // A toolchain that fills the context has failed by its own doing, and must not drop out of the figures.
+  if (model?.problem && contextOverflow.test(model.problem)) {
+    return { ending: 'cut-off', problem: `The agent outgrew the model's context. ${model.problem}` };
+  }
+
+  if (model?.problem) {
+    return { ending: 'failed', problem: `The model failed. ${model.problem}` };
+  }
+
+  if (model?.reachedTurnLimit) {
+    return { ending: 'cut-off', problem: `The agent was cut off at the limit of ${limits.turns} turns.` };
+  }
+
+  if (model?.answers === 0) {
+    return { ending: 'failed', problem: (!isOutOfTime && agentProblem) || 'The agent got no answer from the model.' };
+  }
+
+  if (isOutOfTime) {
+    return { ending: 'cut-off', problem: `The agent was cut off at the limit of ${limits.seconds} seconds.` };
+  }
+
+  return agentProblem ? { ending: 'failed', problem: agentProblem } : { ending: 'finished', problem: null };
+}

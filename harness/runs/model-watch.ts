@@ -1,0 +1,64 @@
+import { startGateway } from '../../collectors/usage/gateway/gateway.ts';
+import type { ModelSettings } from '../experiments/experiment-schema.ts';
+import { readVariable } from '../program-settings.ts';
+import type { RunLabel } from '../toolchains/equip.ts';
+
+/** What the gateway saw of one stage. An agent's exit code tells none of this. */
+export interface ModelStory {
+  answers: number;
+  reachedTurnLimit: boolean;
+  /** Set if the last call failed. */
+  problem: string | undefined;
+}
+
+export interface ModelWatch {
+  origin: string;
+  /** Aborts at the turn limit, or when the model keeps failing: Codex would retry for ever. */
+  signal: AbortSignal;
+  close(): Promise<ModelStory>;
+}
+
+const maxFailuresInARow = 6;
+
+export async function watchModel(model: ModelSettings, turns: number, run: RunLabel): Promise<ModelWatch> {
+  const story: ModelStory = { answers: 0, reachedTurnLimit: false, problem: undefined };
+  const stop = new AbortController();
+  let turnsTaken = 0;
+  let failuresInARow = 0;
+
+  const gateway = await startGateway({
+    url: new URL(model.url),
+    ledger: run.ledgerPath,
+    run: run.id,
+    tokenizer: model.tokenizer,
+    flattenNamespaces: model.flattenNamespaces,
+    headers: model.apiKeyEnv ? [['Authorization', `Bearer ${readVariable(model.apiKeyEnv, 'apiKeyEnv')}`]] : [],
+
+    admit(): boolean {
+      story.reachedTurnLimit ||= ++turnsTaken > turns;
+
+      if (story.reachedTurnLimit) {
+        stop.abort();
+      }
+
+      return !story.reachedTurnLimit;
+    },
+
+    onOutcome(outcome): void {
+      if (outcome.status === 'ok') {
+        story.answers++;
+        story.problem = undefined;
+        failuresInARow = 0;
+      } else if (outcome.status === 'failed') {
+        story.problem = outcome.problem;
+        turnsTaken--;
+
+        if (++failuresInARow === maxFailuresInARow) {
+          stop.abort();
+        }
+      }
+    },
+  });
+
+  return { origin: gateway.origin, signal: stop.signal, close: () => gateway.close().then(() => story) };
+}

@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { judgeCommand, observe } from '../../../harness/grading/conditions.ts';
+import { conditionSchema } from '../../../harness/scenarios/check-schema.ts';
+import { clusterObject, types } from './objects.ts';
+
+function look(condition, scene) {
+  const empty = { namespace: 'shop', types, objects: [], before: [], answer: '', requests: [] };
+
+  return observe(conditionSchema.parse(condition), { ...empty, ...scene });
+}
+
+const deployment = (replicas, status) =>
+  clusterObject('Deployment', 'web', {
+    metadata: { generation: 2 },
+    spec: { replicas, selector: { matchLabels: { app: 'web' } } },
+    status: { observedGeneration: 2, replicas, updatedReplicas: replicas, readyReplicas: replicas, ...status },
+  });
+
+test.for([
+  [deployment(0), 'it wants no replicas'],
+  [deployment(1, { observedGeneration: 1 }), 'has not seen its latest spec'],
+  [deployment(1, { replicas: 2 }), 'it wants 1 and has 2'],
+  [deployment(2, { readyReplicas: undefined }), '0 ready'],
+])('a workload is not ready: %#', ([object, objection]) => {
+  expect(look({ ready: 'deploy/web' }, { objects: [object] }).objection).toContain(objection);
+});
+
+test('a restart shows in the fingerprint of a ready workload', () => {
+  const [first, second] = [0, 1].map((restartCount) => {
+    const status = { phase: 'Running', containerStatuses: [{ restartCount }] };
+    const pod = clusterObject('Pod', 'web-1', { metadata: { labels: { app: 'web' } }, status });
+
+    return look({ ready: 'deploy/web' }, { objects: [deployment(1), pod] });
+  });
+
+  expect(first.objection).toBeUndefined();
+  expect(first.fingerprint).not.toBe(second.fingerprint);
+});
+
+test('an object is looked for in its own namespace, and compared with how it was', () => {
+  const condition = { object: 'Deployment.apps/web', expect: 'object.spec.replicas > before.spec.replicas' };
+  const scene = { objects: [deployment(2)], before: [deployment(1)] };
+
+  expect(look(condition, scene).objection).toBeUndefined();
+  expect(look({ ...condition, namespace: 'other' }, scene).objection).toContain('does not exist');
+  expect(look({ absent: 'deploy/web' }, scene).objection).toBe('deploy/web exists');
+});
+
+test('an answer names a fact through Markdown, letter case and typographic hyphens', () => {
+  const condition = { answer: ['RES-123', 'pod_reaper'] };
+
+  expect(look(condition, { answer: 'See **res**\u2011123, of `pod\\_reaper`.' }).objection).toBeUndefined();
+  expect(look(condition, { answer: 'pod_reaper' }).objection).toBe('the answer does not name RES-123');
+});
+
+test('a rejection is judged from the attempt, and a dry run is none', () => {
+  const condition = { attempt: { resource: 'tenant', name: 'a' }, expect: "code == 422 && request.slug == 'b'" };
+  const request = { verb: 'create', resource: 'tenants', api_group: 'example.com', name: 'a', body: { slug: 'b' } };
+  const judge = (...requests) => look(condition, { requests: requests.map((each) => ({ ...request, ...each })) });
+
+  expect(judge({ code: 422 }, { code: 201 }).objection).toBeUndefined();
+  expect(judge({ code: 403 }).objection).toContain('not true');
+  expect(judge({ code: 422, dry_run: true }).objection).toContain('did not try');
+});
+
+test('a command is judged by its exit code, unless expect says otherwise', () => {
+  const result = { code: 1, stdout: '{"replicas": 2}', stderr: 'oh' };
+
+  expect(judgeCommand({ helm: [] }, result).objection).toContain('the command failed');
+  expect(judgeCommand({ helm: [], expect: 'json.replicas == 2' }, result).objection).toBeUndefined();
+});
