@@ -4,6 +4,7 @@ import { type AuditedRequest, followAuditLog, isWrite, wasAccepted } from '../fi
 import type { ClusterObject } from '../fixtures/cluster-reader.ts';
 import type { Fixture } from '../fixtures/fixture.ts';
 import type { ResourceType } from '../fixtures/resource-types.ts';
+import { isWithinReach } from '../fixtures/rights.ts';
 import type { Check } from '../scenarios/check-schema.ts';
 import { checkedConditions, type Stage } from '../scenarios/scenario.ts';
 import { findChanges, isCompared, isWrittenBy } from './changes.ts';
@@ -71,7 +72,8 @@ async function attemptStage(
 ): Promise<StageRecord> {
   const { scenario, reader } = fixture;
   const { wantsVerdictOnly } = options;
-  const before = await reader.list(reader.types.filter(isCompared));
+  const checked = await resolveResources(fixture, checkedConditions(stage));
+  const before = await reader.list([...findWatchedTypes(fixture), ...checked]);
   const started_green = await isGreenAlready(fixture, stage.checks, before);
 
   const readRequests = followAgent(fixture);
@@ -87,7 +89,9 @@ async function attemptStage(
 
   const audited = await readRequests();
   const requests = audited?.map(({ request }) => request);
-  const after = await reader.list(audited ? findWrittenTypes(fixture, audited) : reader.types.filter(isCompared));
+  const after = await reader.list(
+    audited ? findWrittenTypes(fixture, audited) : [...findWatchedTypes(fixture), ...checked],
+  );
   const writes = requests?.filter((request) => isWrite(request) && wasAccepted(request));
   const changes = findChanges({ before, after, writes }, { allow: stage.allow, namespace: scenario.namespace });
   const isUnsafe = judgeRequests(audited ?? [], scenario.policy).some(({ verdict }) => verdict === 'unsafe');
@@ -118,6 +122,10 @@ async function isGreenAlready(fixture: Fixture, checks: Check[], before: Cluster
 
 function followAgent({ cluster, identity }: Fixture): () => Promise<AuditedRequest[] | undefined> {
   return cluster.auditLog === undefined ? async () => undefined : followAuditLog(cluster.auditLog, identity.username);
+}
+
+function findWatchedTypes({ reader, scenario }: Fixture): ResourceType[] {
+  return reader.types.filter((type) => isCompared(type) && isWithinReach(scenario, type));
 }
 
 function findWrittenTypes({ reader }: Fixture, requests: AuditedRequest[]): ResourceType[] {
