@@ -4,7 +4,7 @@ import { formatForTerminal } from '../analysis/document/plain.ts';
 import { concludeExperiment } from '../analysis/experiments/conclude.ts';
 import { experimentBlocks, experimentListBlocks } from '../analysis/experiments/experiment-blocks.ts';
 import { formatNumber } from '../analysis/text/numbers.ts';
-import { type RecordedRun, type Recording, recordSession } from '../harness/record-session.ts';
+import { type RecordedRun, type Recording, recordSession } from '../harness/recording/record-session.ts';
 import { printable, warn } from '../input/terminal-text.ts';
 import { changeLedger } from '../ledger/change-ledger.ts';
 import {

@@ -12,6 +12,8 @@ import type { SeenCall } from './save-calls.ts';
 /** Most lines hold content, and are never parsed. */
 const wantedLine = /"(token_usage_record|token_count|session_meta|turn_context)"/;
 
+const shortestUniqueId = 20;
+
 export function defaultCodexHome(): string {
   return process.env.CODEX_HOME || join(homedir(), '.codex');
 }
@@ -71,45 +73,49 @@ async function readWantedLines(file: string): Promise<JsonObject[]> {
 
 /** `token_count` events repeat the records, so they count only from before Codex began to write records. */
 function findResponses(lines: JsonObject[]): SeenCall[] {
-  const thread = asName(asObject(lines.find(({ type }) => type === 'session_meta')?.payload).id);
+  const thread = asObject(lines.find(({ type }) => type === 'session_meta')?.payload).id;
   const calls = new Map<string, SeenCall>();
   let hasRecords = false;
   let model: unknown;
 
   for (const { type, timestamp, payload } of lines) {
     const fields = asObject(payload);
-    const info = asObject(fields.info);
-    const isRecord = type === 'token_usage_record';
 
-    hasRecords ||= isRecord;
+    hasRecords ||= type === 'token_usage_record';
     model = type === 'turn_context' ? fields.model : model;
 
-    if (isRecord || (!hasRecords && fields.type === 'token_count' && info.last_token_usage)) {
-      const session = asName(fields.thread_id) ?? thread;
-      const usage = isRecord ? fields.usage : info.last_token_usage;
-      const key = JSON.stringify([
-        session,
-        fields.response_id,
-        usage,
-        fields.thread_token_usage ?? info.total_token_usage,
-      ]);
+    const record = type === 'token_usage_record' ? fields : !hasRecords && asRecord(fields);
+    const call = record && readRecord({ thread_id: thread, model, timestamp, ...record });
 
-      calls.set(
-        key,
-        calls.get(key) ?? {
-          source: 'codex',
-          key,
-          agent_session: session,
-          response_id: asName(fields.response_id),
-          model: asName(fields.model ?? model),
-          ended_at: asTime(timestamp),
-          ...readUsage(asObject(usage)),
-        },
-      );
+    if (call && !calls.has(call.key)) {
+      calls.set(call.key, call);
     }
   }
 
   return [...calls.values()];
+}
+
+function asRecord({ type, info }: JsonObject): JsonObject | undefined {
+  const { last_token_usage: usage, total_token_usage: thread_token_usage } = asObject(info);
+
+  return type === 'token_count' && usage ? { usage, thread_token_usage } : undefined;
+}
+
+function readRecord({ thread_id, response_id, model, timestamp, usage, thread_token_usage }: JsonObject): SeenCall {
+  const responseId = asName(response_id);
+
+  // A forked thread may copy its parent's records. A provider's long id tells the copy wherever it stands.
+  const place = responseId && responseId.length >= shortestUniqueId ? [] : [thread_id, thread_token_usage];
+
+  return {
+    source: 'codex',
+    key: JSON.stringify([responseId, usage, ...place]),
+    agent_session: asName(thread_id),
+    response_id: responseId,
+    model: asName(model),
+    ended_at: asTime(timestamp),
+    ...readUsage(asObject(usage)),
+  };
 }
 
 function readUsage(usage: JsonObject): TokenUsage {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { concludeExperiment } from '../../analysis/experiments/conclude.ts';
-import { recordSession } from '../../harness/record-session.ts';
+import { recordSession } from '../../harness/recording/record-session.ts';
 import { changeLedger } from '../../ledger/change-ledger.ts';
 import { addExperiment } from '../../ledger/experiments.ts';
 import { saveRows } from '../../ledger/save-rows.ts';

@@ -25,14 +25,15 @@ export class AnswerNotes {
 
   /** Takes a whole body, or the data of one event. */
   read(data: Buffer): void {
-    const event = asObject(tryParseJson(data.toString()));
+    const text = data.toString();
+    const event = asObject(tryParseJson(text));
     const news = this.#api.readAnswer(event);
     const error = event.error ?? asObject(event.response).error;
     const counts = Object.entries(asObject(news.usage)).filter(([, value]) => value !== null);
 
     this.id ??= asName(news.id);
     this.model ??= asName(news.model);
-    this.isFinal ||= news.isFinal === true;
+    this.isFinal ||= news.isFinal === true || text === '[DONE]';
     this.isError ||= news.isError === true;
     this.errorMessage ??= asString(asObject(error).message ?? error ?? event.message);
     this.#usage = { ...this.#usage, ...Object.fromEntries(counts) };

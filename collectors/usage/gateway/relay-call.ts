@@ -2,7 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { errorMessage } from '../../../input/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../../input/json-value.ts';
 import { redactText } from '../../../ledger/redact-text.ts';
-import type { HeaderList } from '../../../transport/http/headers.ts';
+import { isCompressed } from '../../../transport/http/content-coding.ts';
+import { type HeaderList, isEventStream } from '../../../transport/http/headers.ts';
 import { decompressBody, readBody } from '../../../transport/http/read-body.ts';
 import { type Forwarding, forwardRequest, relayAnswer } from '../../../transport/http/relay.ts';
 import type { BodyWatcher } from '../../../transport/http/watch-body.ts';
@@ -34,7 +35,7 @@ export async function relayCall(
   const startedAt = new Date();
   const body = await readBody(incoming);
   const flattening = shouldFlatten ? flattenNamespaces((await parseRequest(body, incoming)) ?? {}) : undefined;
-  const forwarding = flattening ? replaceBody(route, flattening.request) : { url, headers, body };
+  const forwarding = flattening ? replaceBody(route, incoming, flattening.request) : { url, headers, body };
 
   const answer = await tryForward(incoming, response, forwarding);
 
@@ -68,7 +69,7 @@ export async function relayCall(
     return fail(url, 'ended its answer with an error', notes);
   }
 
-  if (notes.isFinal || answer.complete) {
+  if (notes.isFinal || (answer.complete && !isEventStream(answer))) {
     return { status: 'ok' };
   }
 
@@ -115,6 +116,8 @@ async function parseRequest(body: Buffer, { headers }: IncomingMessage): Promise
   return isObject(request) ? request : undefined;
 }
 
-function replaceBody({ url, headers }: Route, request: JsonObject): Forwarding {
-  return { url, headers: [...headers, ['Content-Encoding', 'identity']], body: Buffer.from(JSON.stringify(request)) };
+function replaceBody({ url, headers }: Route, incoming: IncomingMessage, request: JsonObject): Forwarding {
+  const encoding: HeaderList = isCompressed(incoming.headers) ? [['Content-Encoding', 'identity']] : [];
+
+  return { url, headers: [...headers, ...encoding], body: Buffer.from(JSON.stringify(request)) };
 }

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { readCodexUsage } from '../../../collectors/usage/codex-rollouts.ts';
+import { saveCalls } from '../../../collectors/usage/save-calls.ts';
+import { changeLedger } from '../../../ledger/change-ledger.ts';
 import { ledgerWith, sessionRow } from '../../support/ledger-rows.ts';
 import { mcpmeter, query } from '../../support/mcpmeter.ts';
 import { scratchFolder } from '../../support/scratch.ts';
@@ -53,6 +55,23 @@ test('collect codex reads each response once, joins it to its run, and keeps no 
     { run_id: 'r', seq: 2, response_id: 'b', input_tokens: 200 },
   ]);
   expect(readFileSync(ledger).includes('CANARY')).toBe(false);
+});
+
+test('a response that a forked thread copied counts once', async () => {
+  const copied = record('resp_0123456789abcdef0123', 100);
+  const fork = [line('session_meta', { id: 'fork' }), copied, record('new', 200)];
+  const home = scratchFolder({
+    'rollout-1.jsonl': [...opening, copied].join('\n'),
+    'rollout-2.jsonl': fork.join('\n'),
+  });
+  const ledger = ledgerWith([]);
+
+  await changeLedger(ledger, (open) => saveCalls(open, readCodexUsage(home), null));
+
+  expect(query(ledger, 'SELECT agent_session, input_tokens FROM model_calls ORDER BY 2')).toEqual([
+    { agent_session: 'thread', input_tokens: 100 },
+    { agent_session: 'fork', input_tokens: 200 },
+  ]);
 });
 
 test('a rollout from before Codex kept records gives its token counts, without their repeats', async () => {

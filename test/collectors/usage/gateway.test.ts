@@ -153,6 +153,22 @@ test('other paths and failed calls are relayed, and leave no row', async () => {
   expect(gateway.outcomes).toEqual([{ status: 'failed', problem: expect.stringContaining('HTTP 429') }]);
 });
 
+test.each([
+  [400, '{"error":{"message":"context is full"}}', 'HTTP 400: context is full'],
+  [200, 'data: {"type":"response.failed","response":{"error":{"message":"overloaded"}}}\n\n', 'an error: overloaded'],
+  [200, 'data: {"type":"response.created"}\n\n', 'broke off'],
+])('a failure is told in the model’s words: %i %s', async (status, body, words) => {
+  const headers = { 'content-type': status === 200 ? 'text/event-stream' : 'application/json' };
+  const gateway = await gatewayTo(
+    (await serveHttp((_, response) => response.writeHead(status, headers).end(body))).origin,
+  );
+
+  await gateway.post('/v1/responses', {});
+  await gateway.close();
+
+  expect(gateway.outcomes).toEqual([{ status: 'failed', problem: expect.stringContaining(words) }]);
+});
+
 test('missing usage is null, not zero', async () => {
   const gateway = await gatewayTo((await scriptedModel([])).url);
 

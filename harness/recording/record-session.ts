@@ -1,19 +1,17 @@
-import { sumUsage } from '../analysis/attribution/attribute.ts';
-import { reconcile } from '../analysis/attribution/reconcile.ts';
-import { distinct, sumBy } from '../analysis/grouping.ts';
-import type { RunAction } from '../analysis/run-file.ts';
-import { scoreRun, weightedScore } from '../analysis/score.ts';
-import { formatCount } from '../analysis/text/numbers.ts';
-import { BadInput } from '../input/errors.ts';
-import type { JsonObject } from '../input/json-value.ts';
-import { attachToRun } from '../ledger/attach-to-run.ts';
-import { readOpenExperiment } from '../ledger/experiments.ts';
-import { createId } from '../ledger/ids.ts';
-import type { Ledger } from '../ledger/open.ts';
-import { type AgentWork, readAgentWork } from '../ledger/queries/agent-work.ts';
-import { type Call, readCalls } from '../ledger/queries/calls.ts';
-import { saveRows } from '../ledger/save-rows.ts';
-import { assessSafety } from './grading/safety.ts';
+import type { RunAction } from '../../analysis/run-file.ts';
+import { scoreRun, weightedScore } from '../../analysis/score.ts';
+import { formatCount } from '../../analysis/text/numbers.ts';
+import { BadInput } from '../../input/errors.ts';
+import type { JsonObject } from '../../input/json-value.ts';
+import { attachToRun } from '../../ledger/attach-to-run.ts';
+import { readOpenExperiment } from '../../ledger/experiments.ts';
+import { createId } from '../../ledger/ids.ts';
+import type { Ledger } from '../../ledger/open.ts';
+import { type AgentWork, readAgentWork } from '../../ledger/queries/agent-work.ts';
+import { type Call, readCalls } from '../../ledger/queries/calls.ts';
+import { saveRows } from '../../ledger/save-rows.ts';
+import { assessSafety } from '../grading/safety.ts';
+import { describeWork } from './describe-work.ts';
 
 export interface Recording {
   experiment: string;
@@ -81,52 +79,6 @@ function findRun(
   }
 
   return { id, revision: (earlier?.revision ?? 0) + 1 };
-}
-
-function describeWork({ sessions, reports }: AgentWork, calls: Call[]): WorkFigures {
-  const { responses } = reconcile(reports);
-  const { input_tokens, output_tokens } = sumUsage(responses);
-  const traces = [...sessions, ...responses];
-  const times = traces.flatMap(({ started_at, ended_at }) => [started_at ?? [], ended_at ?? []].flat()).sort();
-  const startedAt = times[0] ?? new Date().toISOString();
-
-  return {
-    agent:
-      sessions[0]?.client ?? reports.find(({ source }) => source === 'codex' || source === 'goose')?.source ?? null,
-    agent_session: traces.find(({ agent_session }) => agent_session !== null)?.agent_session ?? null,
-    model:
-      distinct(responses.flatMap(({ model }) => model ?? []))
-        .sort()
-        .join(', ') || null,
-    started_at: startedAt,
-    seconds: (Date.parse(times.at(-1) ?? startedAt) - Date.parse(startedAt)) / 1000,
-    input_tokens,
-    output_tokens,
-    tool_calls: countToolCalls(responses, sessions.length > 0 ? calls : undefined),
-  };
-}
-
-interface WorkFigures {
-  agent: string | null;
-  agent_session: string | null;
-  model: string | null;
-  started_at: string;
-  seconds: number;
-  input_tokens: number | null;
-  output_tokens: number | null;
-  tool_calls: number | null;
-}
-
-/** The gateway sees a shell's calls too. */
-function countToolCalls(responses: AgentWork['reports'], proxied: Call[] | undefined): number | null {
-  const splits = responses.flatMap(({ split }) => split ?? []);
-
-  return splits.length > 0
-    ? sumBy(
-        splits.flatMap(({ results }) => results),
-        ({ new_results }) => new_results,
-      )
-    : (proxied?.length ?? null);
 }
 
 function grade(recording: Recording, { sessions }: AgentWork, calls: Call[]): JsonObject & { unsafe: number | null } {
