@@ -4,6 +4,7 @@ import { print } from '../cli/output.ts';
 const benchmarks: Record<string, () => Promise<{ run(): Promise<void> }>> = {
   relay: () => import('./relay.ts'),
   counter: () => import('./counter.ts'),
+  audit: () => import('./audit.ts'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);

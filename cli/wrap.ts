@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command, Option } from 'commander';
 import { planWrap, type WrapRequest } from '../clients/wrap/plan-wrap.ts';
+import { isEncodingName } from '../collectors/tokens/tokenizer-name.ts';
 import { BadInput } from '../input/errors.ts';
 import { packagePath } from '../input/package-path.ts';
 import { warn } from '../input/terminal-text.ts';
+import { readBuiltIn } from '../policies/built-in.ts';
 import { profileForCommand } from '../policies/load-profile.ts';
 import { loadSettings, type ProxyOptions } from '../proxy/settings.ts';
 import { addEditOptions, type EditFlags, editConfigs } from './edit-configs.ts';
@@ -14,15 +15,9 @@ import { addProxyOptions } from './proxy-options.ts';
 export function define(command: Command): void {
   const proxyOptions = [...addProxyOptions(command).options];
 
-  addEditOptions(command).action(async (names: string[], flags: EditFlags & ProxyOptions) => {
-    const given = proxyOptions.filter((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
-
-    await wrap(
-      names,
-      flags,
-      given.flatMap((option) => repeatOption(option, command.getOptionValue(option.attributeName()))),
-    );
-  });
+  addEditOptions(command).action((names: string[], flags: EditFlags & ProxyOptions) =>
+    wrap(names, flags, repeatGivenOptions(command, proxyOptions)),
+  );
 
   addExamples(command, [
     'mcpmeter wrap --dry-run',
@@ -57,16 +52,27 @@ async function wrap(names: string[], flags: EditFlags & ProxyOptions, proxyFlags
   editConfigs('wrap', names, flags, (server, dialect) => planWrap(server, dialect, request));
 }
 
+function repeatGivenOptions(command: Command, options: Option[]): string[] {
+  return options
+    .filter((option) => command.getOptionValueSource(option.attributeName()) === 'cli')
+    .flatMap((option) => repeatOption(option, command.getOptionValue(option.attributeName())));
+}
+
 /** The client starts the proxy in some other folder, so files get their full path. */
 function repeatOption({ long = '', flags }: Option, value: unknown): string[] {
   if (value === true) {
     return [long];
   }
 
-  return [value].flat().flatMap((item) => {
-    const text = String(item);
-    const isFile = flags.endsWith('<file>') || (flags.endsWith('|file>') && existsSync(text) && /[./\\]/.test(text));
+  const text = String(value);
+  const isFile = flags.endsWith('<file>') || (flags.endsWith('|file>') && !isBuiltIn(text));
 
-    return [long, isFile ? resolve(text) : text];
-  });
+  return [long, isFile ? resolve(text) : text];
+}
+
+/** A built-in name wins over a file of that name, as in the proxy. */
+function isBuiltIn(name: string): boolean {
+  const builtIns = [...readBuiltIn<{ name: string }>('presets'), ...readBuiltIn<{ name: string }>('profiles')];
+
+  return isEncodingName(name) || builtIns.some((builtIn) => builtIn.name === name);
 }

@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { applySwitch } from '../../../analysis/audit/read-only-mode.ts';
+import { findConfigSubjects } from '../../../analysis/audit/subjects.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+function openFirst(file, text, otherFiles = {}) {
+  const folder = scratchFolder({ [file]: text, ...otherFiles });
+
+  return { folder, ...findConfigSubjects(join(folder, file)).subjects[0].open() };
+}
+
+test("fills in VS Code's references and its envFile", () => {
+  vi.stubEnv('REGION', 'north');
+
+  const entry = { command: 'x', args: ['${workspaceFolder}/a', '${env:REGION}', '$REGION'], envFile: '.env' };
+  const { folder, target } = openFirst('.vscode/mcp.json', JSON.stringify({ servers: { entry } }), {
+    '.env': 'A="b c"',
+  });
+
+  expect(target).toEqual({ command: ['x', `${folder}/a`, 'north', '$REGION'], env: { A: 'b c' }, cwd: folder });
+});
+
+test('leaves references alone for Codex, which does not fill them in', () => {
+  const { target } = openFirst('config.toml', '[mcp_servers.a]\ncommand = "x"\nargs = ["${HOME}"]');
+
+  expect(target.command).toEqual(['x', '${HOME}']);
+});
+
+test("sends the token that a Codex entry's variable holds", () => {
+  vi.stubEnv('KEY', 'abc');
+
+  const text = '[mcp_servers.a]\nurl = "http://localhost:1/mcp"\nbearer_token_env_var = "KEY"\nhttp_headers.X = "y"';
+
+  expect(Object.fromEntries(openFirst('config.toml', text).target.headers)).toEqual({
+    X: 'y',
+    Authorization: 'Bearer abc',
+  });
+});
+
+test('a wrapped entry gives the server inside it, and its profile', () => {
+  const args = ['proxy', '--profile=azure', '--url', 'http://localhost:1/mcp', '--header', 'X: ${KEY}'];
+  const entry = { command: 'mcpmeter', args, env: { KEY: 'abc' } };
+
+  expect(openFirst('mcp.json', JSON.stringify({ mcpServers: { entry } }))).toMatchObject({
+    target: { url: new URL('http://localhost:1/mcp'), headers: [['X', 'abc']] },
+    profile: 'azure',
+  });
+});
+
+test("a read-only variable reaches a container, and an argument is not lost in a shell's script", () => {
+  const inContainer = applySwitch({ command: ['docker', 'run', '-i', 'image'] }, { args: [], env: { SAFE: 'yes' } });
+
+  expect(inContainer).toEqual({ command: ['docker', 'run', '--env', 'SAFE', '-i', 'image'], env: { SAFE: 'yes' } });
+  expect(applySwitch({ command: ['sh', '-c', 'server'] }, { args: ['--safe'], env: {} })).toBeUndefined();
+});
