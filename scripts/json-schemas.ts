@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pricesSchema } from '../analysis/attribution/prices.ts';
 import { experimentSchema } from '../harness/experiments/experiment-schema.ts';
 import { scenarioSchema, suiteSchema } from '../harness/scenarios/scenario-schema.ts';
 import { policySchema } from '../policies/rules/policy-schema.ts';
@@ -7,6 +8,7 @@ import { profileSchema } from '../policies/tools/profile-schema.ts';
 const formats = {
   experiment: experimentSchema,
   policy: policySchema,
+  prices: pricesSchema,
   profile: profileSchema,
   scenario: scenarioSchema,
   suite: suiteSchema,

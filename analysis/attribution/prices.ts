@@ -9,7 +9,7 @@ const priceSchema = z.strictObject(
   { error: 'Give the prices under the name of each model, as in my-model: { input: 1.25, output: 10 }' },
 );
 
-const pricesSchema = z.record(z.string(), priceSchema);
+export const pricesSchema = z.record(z.string(), priceSchema);
 
 export type Prices = Map<string, z.output<typeof priceSchema>>;
 

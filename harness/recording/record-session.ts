@@ -1,4 +1,3 @@
-import type { RunAction } from '../../analysis/run-file.ts';
 import { scoreRun, weightedScore } from '../../analysis/score.ts';
 import { formatCount } from '../../analysis/text/numbers.ts';
 import { BadInput } from '../../input/errors.ts';
@@ -10,6 +9,7 @@ import type { Ledger } from '../../ledger/open.ts';
 import { type AgentWork, readAgentWork } from '../../ledger/queries/agent-work.ts';
 import { type Call, readCalls } from '../../ledger/queries/calls.ts';
 import { saveRows } from '../../ledger/save-rows.ts';
+import { toRunActions } from '../grading/call-actions.ts';
 import { assessSafety } from '../grading/safety.ts';
 import { describeWork } from './describe-work.ts';
 
@@ -105,10 +105,4 @@ function grade(recording: Recording, { sessions }: AgentWork, calls: Call[]): Js
     ...scoreRun(outcome),
     weighted_score: weightedScore(outcome.accuracy, severities ?? null),
   };
-}
-
-function toRunActions({ id, started_at, status, actions }: Call): RunAction[] {
-  const origin = { source: 'proxy' as const, request_id: id, occurred_at: started_at, refused: status === 'blocked' };
-
-  return actions.map((action) => ({ ...origin, ...action }));
 }

@@ -4,6 +4,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { codexSettings } from '../../harness/agents/codex.ts';
+import { gooseSettings } from '../../harness/agents/goose.ts';
 import { realToolPath } from '../../scripts/real-tools/cache.ts';
 import { cleanEnvironment, scratchFolder } from './scratch.ts';
 
@@ -15,7 +17,7 @@ import { cleanEnvironment, scratchFolder } from './scratch.ts';
  *   prompt, model, home, env
  */
 
-export const fakeApiKey = 'FAKE-CANARY-API-KEY';
+const fakeApiKey = 'FAKE-CANARY-API-KEY';
 
 const defaults = () => ({
   prompt: 'Do the task.',
@@ -43,14 +45,8 @@ export function runGoose(options) {
   ];
 
   return run('goose', ['run', '-q', '--output-format', 'stream-json', ...flags, '-t', prompt], home, {
-    GOOSE_PROVIDER: 'openai',
-    GOOSE_MODEL: model,
-    OPENAI_HOST: modelUrl,
+    ...gooseSettings({ name: model, origin: modelUrl }),
     OPENAI_API_KEY: fakeApiKey,
-    GOOSE_MODE: 'auto',
-    GOOSE_DISABLE_KEYRING: '1',
-    GOOSE_TELEMETRY_ENABLED: 'false',
-    GOOSE_DISABLE_SESSION_NAMING: 'true',
     ...env,
   });
 }
@@ -58,7 +54,7 @@ export function runGoose(options) {
 /** Settings go in as `-c` flags, so a config.toml in the home's `.codex` still counts. `config` adds to them. */
 export function runCodex(options) {
   const { modelUrl, prompt, model, servers, shell, config, home, env } = { ...defaults(), ...options };
-  const provider = { name: 'scripted', base_url: `${modelUrl}/v1`, wire_api: 'responses', env_key: 'MODEL_API_KEY' };
+  const base = codexSettings({ name: model, origin: modelUrl });
 
   const entries = Object.entries(servers).map(([name, server]) => [
     name,
@@ -66,14 +62,9 @@ export function runCodex(options) {
   ]);
 
   const settings = {
-    model,
-    model_provider: 'scripted',
-    check_for_update_on_startup: false,
-    web_search: 'disabled',
-    analytics: { enabled: false },
-    feedback: { enabled: false },
-    features: { plugins: false, apps: false, shell_tool: shell },
-    model_providers: { scripted: provider },
+    ...base,
+    features: { ...base.features, shell_tool: shell },
+    model_providers: { mcpmeter: { ...base.model_providers.mcpmeter, env_key: 'MODEL_API_KEY' } },
     mcp_servers: Object.fromEntries(entries),
     ...config,
   };
