@@ -10,7 +10,13 @@ import type { ToolRow } from './audited-tool.ts';
 import { type Finding, findListingFaults, findToolFaults, sortFindings } from './findings.ts';
 import { type ListTotals, measureList, type Yardstick } from './measure-list.ts';
 import { previewTrimming, type Trimming, type Untrimmed } from './preview-trimming.ts';
-import { applySwitch, type ReadOnlyAudit, type ReadOnlySwitch, summarizeReadOnly } from './read-only-mode.ts';
+import {
+  applySwitch,
+  hasSwitch,
+  type ReadOnlyAudit,
+  type ReadOnlySwitch,
+  summarizeReadOnly,
+} from './read-only-mode.ts';
 import type { Subject } from './subjects.ts';
 
 export interface AuditSettings {
@@ -119,7 +125,7 @@ async function auditReadOnlyMode(
     const listing = await list(switched, context);
 
     return listing.gap === undefined
-      ? summarizeReadOnly(measureList(listing, context), readOnlySwitch)
+      ? summarizeReadOnly(measureList(listing, context), readOnlySwitch, hasSwitch(target, readOnlySwitch))
       : { error: `Its list is incomplete: ${listing.gap}.` };
   } catch (error) {
     return { error: errorMessage(error) };

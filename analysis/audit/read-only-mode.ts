@@ -15,6 +15,8 @@ export interface ReadOnlySwitch {
 
 export interface ReadOnlyAudit extends ListTotals {
   switch: string;
+  /** The server was given with this switch, so both lists are the same one. */
+  already_on: boolean;
   /** Still listed, though they write or nothing shows that they only read. */
   write_tools: string[];
   write_tokens: number;
@@ -42,14 +44,25 @@ export function applySwitch(target: CommandTarget, { args, env }: ReadOnlySwitch
   return { ...target, command, env: { ...target.env, ...env } };
 }
 
+export function hasSwitch(target: CommandTarget, { args, env }: ReadOnlySwitch): boolean {
+  const variables = { ...process.env, ...target.env };
+  const hasArgs = target.command.some((_, start) =>
+    args.every((word, index) => target.command[start + index] === word),
+  );
+
+  return hasArgs && Object.entries(env).every(([name, value]) => variables[name] === value);
+}
+
 export function summarizeReadOnly(
   { tools, totals }: MeasuredList,
   used: ReadOnlySwitch,
+  isAlreadyOn: boolean,
 ): { summary: ReadOnlyAudit; findings: Finding[] } {
   const writers = tools.filter(({ row }) => row.effect !== 'read' && row.effect !== 'depends');
 
   const summary = {
     switch: describeSwitch(used),
+    already_on: isAlreadyOn,
     ...totals,
     write_tools: writers.map(({ row }) => row.name),
     write_tokens: sumBy(writers, ({ row }) => row.schema_tokens),

@@ -70,10 +70,11 @@ function describeReadOnlyMode(server: ServerAudit): string[] {
 
 function describeSaving(whole: ListTotals, readOnly: ReadOnlyAudit): string[] {
   const { write_tools, write_tokens, depends_tools } = readOnly;
+  const difference = readOnly.already_on ? 'is on already' : describeDifference(whole, readOnly);
   const writers = `${formatCount(write_tools.length, 'tool')} that may write, for ${formatCount(write_tokens, 'token')}`;
 
   return [
-    `Read-only mode (${readOnly.switch}) ${describeDifference(whole, readOnly)}.`,
+    `Read-only mode (${readOnly.switch}) ${difference}.`,
     write_tools.length > 0 ? `It still lists ${writers}.` : '',
     depends_tools.length > 0 ? `It still lists tools that write with some arguments: ${listNames(depends_tools)}.` : '',
     'A list is no proof that writes are refused: a server may accept calls to tools that it does not list.',

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { applySwitch } from '../../../analysis/audit/read-only-mode.ts';
+import { applySwitch, hasSwitch } from '../../../analysis/audit/read-only-mode.ts';
 import { findConfigSubjects } from '../../../analysis/audit/subjects.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
@@ -55,4 +55,11 @@ test("a read-only variable reaches a container, and an argument is not lost in a
 
   expect(inContainer).toEqual({ command: ['docker', 'run', '--env', 'SAFE', '-i', 'image'], env: { SAFE: 'yes' } });
   expect(applySwitch({ command: ['sh', '-c', 'server'] }, { args: ['--safe'], env: {} })).toBeUndefined();
+});
+
+test('a switch that is on already is told from one that is not', () => {
+  const readOnly = { args: ['--access', 'read'], env: {} };
+
+  expect(hasSwitch({ command: ['x', '--access', 'read'] }, readOnly)).toBe(true);
+  expect(hasSwitch({ command: ['x', '--access', 'write', 'read'] }, readOnly)).toBe(false);
 });

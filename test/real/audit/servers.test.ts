@@ -41,5 +41,5 @@ test("kubectl-mcp-server's read-only mode keeps its whole list", async () => {
 
   expect(server.tool_count).toBeGreaterThan(200);
   expect(server.read_only.tool_count).toBe(server.tool_count);
-  expect(toolsWith(server, 'write-in-read-only')).toContain('delete_resource');
+  expect(toolsWith(server, 'write-in-read-only')).toContain('uninstall_helm_chart');
 });
