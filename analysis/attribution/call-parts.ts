@@ -25,10 +25,10 @@ export interface PricedStep extends Step {
 export function divideStep({ report, context }: Step, seq: number, prices: Prices | undefined): PricedStep {
   const known = {
     base: context?.base ?? null,
-    schemas: context ? sumBy(context.schemas, ({ tokens }) => tokens) : null,
+    schemas: context?.hasTools ? sumBy(context.schemas, ({ tokens }) => tokens) : null,
     conversation: context?.conversation ?? null,
-    first_read: context ? sumBy(context.results, ({ new_tokens }) => new_tokens) : null,
-    carried: context ? sumBy(context.results, ({ tokens, new_tokens }) => tokens - new_tokens) : null,
+    first_read: context?.hasTools ? sumBy(context.results, ({ new_tokens }) => new_tokens) : null,
+    carried: context?.hasTools ? sumBy(context.results, ({ tokens, new_tokens }) => tokens - new_tokens) : null,
   };
 
   const input = report?.input_tokens ?? null;

@@ -3,6 +3,8 @@ import type { ModelReport } from '../../ledger/queries/model-reports.ts';
 
 /** What a model read on one call, whether counted or estimated. Null is a part that is not known. */
 export interface Context {
+  /** False if neither the gateway nor a proxy saw the tools, whose empty lists then tell nothing. */
+  hasTools: boolean;
   base: number | null;
   conversation: number | null;
   schemas: RequestSplit['schemas'];
@@ -19,6 +21,7 @@ export function toCountedStep(report: ModelReport): Step {
   const { split } = report;
 
   const context = split && {
+    hasTools: true,
     base: split.instruction_tokens,
     conversation: split.conversation_tokens,
     schemas: split.schemas,

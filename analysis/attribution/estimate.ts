@@ -47,7 +47,7 @@ function estimateThread(responses: ModelReport[], sessions: ProxySession[], call
   const base = first ? Math.max(0, (first.input_tokens ?? 0) - schemaTokens) : null;
   const placed = first ? placeAmongResponses(calls, responses) : placeByOrder(calls);
 
-  let context: Context = { base, conversation: first ? 0 : null, schemas, results: [] };
+  let context: Context = { hasTools: sessions.length > 0, base, conversation: first ? 0 : null, schemas, results: [] };
 
   return placed.map((results, index) => {
     const report = responses[index];

@@ -38,9 +38,11 @@ export function recordSession(ledger: Ledger, recording: Recording): RecordedRun
   const record = ledger.transaction(() => {
     const { added_at } = readOpenExperiment(ledger, recording.experiment);
     const work = readAgentWork(ledger, { session: recording.session });
-    const { id, revision } = findRun(ledger, work, recording);
     const calls = readCalls(ledger, { sessionIds: work.sessions.map((session) => session.id) });
-    const run = { id, ...describeWork(work, calls), ...grade(recording, work, calls) };
+    const figures = describeWork(work, calls);
+    const id = [...work.sessions, ...work.reports].find(({ run_id }) => run_id !== null)?.run_id ?? createId();
+    const revision = findNextRevision(ledger, id, figures.agent_session, recording);
+    const run = { id, ...figures, ...grade(recording, work, calls) };
 
     saveRows(ledger, [{ table: 'run_rows', values: { ...run, revision } }]);
     attachToRun(ledger, work, id);
@@ -59,26 +61,23 @@ export function recordSession(ledger: Ledger, recording: Recording): RecordedRun
   return record.immediate();
 }
 
-function findRun(
-  ledger: Ledger,
-  { sessions, reports }: AgentWork,
-  recording: Recording,
-): { id: string; revision: number } {
-  const id = [...sessions, ...reports].find(({ run_id }) => run_id !== null)?.run_id ?? createId();
+/** Only the user's own record of this session, in this experiment, may be replaced. */
+function findNextRevision(ledger: Ledger, runId: string, agentSession: string | null, recording: Recording): number {
+  const earlier = ledger.prepare<[string], JsonObject>('SELECT * FROM run_rows WHERE id = ?').get(runId);
 
-  const earlier = ledger
-    .prepare<[string], { revision: number; experiment: string | null; grader_version: string | null }>(
-      'SELECT revision, experiment, grader_version FROM run_rows WHERE id = ?',
-    )
-    .get(id);
+  if (!earlier) {
+    return 1;
+  }
 
-  if (earlier && (earlier.experiment !== recording.experiment || earlier.grader_version !== graderVersion)) {
+  const isSame = earlier.agent_session === agentSession && earlier.experiment === recording.experiment;
+
+  if (!isSame || earlier.grader_version !== graderVersion) {
     throw new BadInput(
-      `Session ${recording.session} is already run ${id} of experiment ${earlier.experiment}, and counts only once.`,
+      `Session ${recording.session} belongs to run ${runId}, which is in experiment ${earlier.experiment} already, and counts only once.`,
     );
   }
 
-  return { id, revision: (earlier?.revision ?? 0) + 1 };
+  return Number(earlier.revision) + 1;
 }
 
 function grade(recording: Recording, { sessions }: AgentWork, calls: Call[]): JsonObject & { unsafe: number | null } {

@@ -32,7 +32,8 @@ const repeatableId = /^\d+_\d+$/;
 const slackMs = 2000;
 
 export function readAgentWork(ledger: Ledger, id: WorkId): AgentWork {
-  const named = 'run' in id ? readRun(ledger, id.run) : readSession(ledger, id.session);
+  const wanted = 'session' in id && id.session === 'last' ? findLast(ledger) : id;
+  const named = 'run' in wanted ? readRun(ledger, wanted.run) : readSession(ledger, wanted.session);
   const traces = [...named.sessions, ...named.reports];
   const agentSessions = new Set(traces.flatMap(({ agent_session }) => agent_session ?? []));
 
@@ -59,8 +60,7 @@ function readRun(ledger: Ledger, runId: string): AgentWork {
   return work;
 }
 
-function readSession(ledger: Ledger, given: string): AgentWork {
-  const id = given === 'last' ? findLastSession(ledger) : given;
+function readSession(ledger: Ledger, id: string): AgentWork {
   const [session] = readProxySessions(ledger, 'id', id);
 
   if (session) {
@@ -79,16 +79,16 @@ function readSession(ledger: Ledger, given: string): AgentWork {
   return work;
 }
 
-function findLastSession(ledger: Ledger): string {
+function findLast(ledger: Ledger): WorkId {
   const last = ledger
-    .prepare<[], string>(
-      `SELECT id FROM (
-         SELECT id, coalesce(ended_at, started_at) AS time FROM session_rows
+    .prepare<[], { id: string; run_id: string | null }>(
+      `SELECT id, run_id FROM (
+         SELECT id, run_id, coalesce(ended_at, started_at) AS time FROM session_rows
          UNION ALL
-         SELECT agent_session, ended_at FROM model_call_rows WHERE agent_session IS NOT NULL
+         SELECT coalesce(agent_session, run_id), run_id, ended_at FROM model_call_rows
+         WHERE coalesce(agent_session, run_id) IS NOT NULL
        ) ORDER BY time DESC LIMIT 1`,
     )
-    .pluck()
     .get();
 
   if (last === undefined) {
@@ -97,7 +97,9 @@ function findLastSession(ledger: Ledger): string {
     );
   }
 
-  return last;
+  const { id, run_id: run } = last;
+
+  return run !== null && (id === run || repeatableId.test(id)) ? { run } : { session: id };
 }
 
 /** Where several runs share an id, it means the everyday session that is in none of them. */

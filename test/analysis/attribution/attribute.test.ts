@@ -170,6 +170,23 @@ describe('estimated', () => {
     });
   });
 
+  test('without the proxy, schemas and results are not measured', async () => {
+    expect(partsOf(await attributeRows(usage([700, 1710])))).toMatchObject({
+      schemas: null,
+      carried: null,
+      unexplained: 1000,
+    });
+  });
+
+  test('of runs that share a goose session id, the last is the latest, and the id alone is refused', async () => {
+    const rows = ['first', 'second'].map((run_id, index) =>
+      modelRow('goose', index * 99, 700, { run_id, agent_session: '20261201_1' }),
+    );
+
+    expect((await attributeRows(rows, { session: 'last' })).run_ids).toEqual(['second']);
+    await expect(attributeRows(rows, { session: '20261201_1' })).rejects.toThrow('2 runs have a session');
+  });
+
   test('schemas that Codex defers are not charged', async () => {
     const rows = [...proxied({ client: 'codex-mcp-client' }), ...usage([700, 1710], undefined, { model: 'gpt-5.5' })];
 
