@@ -41,6 +41,9 @@ export interface Judgement {
   actions: JudgedAction[];
 }
 
+/** The rule that is recorded for a message that the proxy and the server could read differently. */
+export const ambiguityRule = 'ambiguous-message';
+
 /** From the most harmless to the most dangerous. A known change outranks a call that could not be read. */
 const danger: Record<Effect, number> = { read: 0, unknown: 1, write: 2, exec: 3, delete: 4 };
 

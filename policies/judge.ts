@@ -33,6 +33,23 @@ export function judge(policy: Policy, actions: readonly Action[], call: CallFact
   return judgement;
 }
 
+/** For a replay with arguments missing: the first rule that an action reaches, and that only they could answer. */
+export function findRuleThatLacksArguments(policy: Policy, action: Action, call: CallFacts): string | undefined {
+  for (const rule of policy.rules) {
+    if (askRule(rule, action, call) === yes) {
+      return undefined;
+    }
+
+    const answers = /\bargs\b/.test(rule.when ?? '') ? rule.conditions.map((condition) => condition(action, call)) : [];
+
+    if (answers.at(-1) === maybe && !answers.includes(no)) {
+      return rule.id;
+    }
+  }
+
+  return undefined;
+}
+
 function findVerdict(policy: Policy, action: Action, call: CallFacts): Finding {
   let doubt: Finding | undefined;
 

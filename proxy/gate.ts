@@ -1,5 +1,5 @@
 import { asObject, asString } from '../input/json-value.ts';
-import type { Judgement } from '../policies/action.ts';
+import { ambiguityRule, type Judgement } from '../policies/action.ts';
 import { classifyCall } from '../policies/classify-call.ts';
 import { judge } from '../policies/judge.ts';
 import type { Fields } from '../protocol/message.ts';
@@ -12,7 +12,6 @@ export interface Refusal {
   text: string;
 }
 
-const ambiguityRule = 'ambiguous-message';
 const advice =
   'Nothing was sent to the server. Do not try another way to do the same; tell the user what you would do and why.';
 

@@ -15,7 +15,7 @@ export interface ApiRequest {
   traits?: Trait[];
 }
 
-const verbEffects = new Map<string | null, Effect>([
+const verbEffects = new Map<string, Effect>([
   ['get', 'read'],
   ['list', 'read'],
   ['watch', 'read'],
@@ -25,6 +25,8 @@ const verbEffects = new Map<string | null, Effect>([
   ['delete', 'delete'],
   ['deletecollection', 'delete'],
 ]);
+
+export const apiVerbs = [...verbEffects.keys()];
 
 const streams = new Set<string | null>(['exec', 'attach', 'portforward']);
 const reviewGroups = new Set<string | null>(['authentication.k8s.io', 'authorization.k8s.io']);
@@ -86,7 +88,7 @@ function findEffect({ verb, resource, subresource = '' }: ApiRequest): Effect {
   }
 
   // `auth can-i` and `auth whoami` ask by creating a review, which is never stored.
-  return reviewGroups.has(resource.group) ? 'read' : (verbEffects.get(verb) ?? 'unknown');
+  return reviewGroups.has(resource.group) ? 'read' : (verbEffects.get(verb ?? '') ?? 'unknown');
 }
 
 function findNamespace({ resource, verb, namespace }: ApiRequest, name: string | null): string | null {

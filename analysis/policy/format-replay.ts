@@ -1,0 +1,51 @@
+import { printable } from '../../input/terminal-text.ts';
+import { formatCount, formatNumber } from '../text/numbers.ts';
+import { type Cell, formatTable } from '../text/table.ts';
+import type { Replay, ReplayGroup } from './replay.ts';
+
+const mostRows = 40;
+const header = ['Calls', 'Outcome', 'Verdict', 'Rule', 'Server', 'Tool', 'Object', 'Last seen'];
+
+export function formatReplay({
+  policy,
+  calls,
+  refused,
+  newly_refused,
+  not_replayable,
+  allowed,
+  groups,
+}: Replay): string {
+  if (calls === 0) {
+    return 'There are no recorded tool calls to replay. Record some with: mcpmeter proxy -- COMMAND';
+  }
+
+  const summary =
+    `Of ${formatCount(calls, 'recorded call')}, ${printable(policy)} would have refused ${formatNumber(refused)} ` +
+    `(${formatNumber(newly_refused)} of which reached the server) and allowed ${formatNumber(allowed)}.`;
+
+  const gap =
+    `${formatCount(not_replayable, 'call is', 'calls are')} not replayable: a rule needs arguments that were ` +
+    'not captured, or were redacted. Record with --capture.';
+
+  return [
+    summary,
+    not_replayable > 0 && gap,
+    groups.length > 0 && `\n${formatTable(header, groups.slice(0, mostRows).map(formatGroup))}`,
+    groups.length > mostRows && `\n${formatCount(groups.length - mostRows, 'more row')} with --json.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function formatGroup({ calls, outcome, verdict, rule, server, tool, object, last_seen }: ReplayGroup): Cell[] {
+  return [
+    calls,
+    outcome.replace('_', ' '),
+    verdict,
+    rule ?? '(default)',
+    server,
+    tool,
+    object,
+    `${last_seen.slice(0, 16)}Z`,
+  ];
+}

@@ -1,0 +1,116 @@
+import { asObject, isObject, tryParseJson } from '../../input/json-value.ts';
+import type { JudgedCall } from '../../ledger/queries/judged-calls.ts';
+import { redacted } from '../../ledger/redact.ts';
+import { ambiguityRule, type Verdict } from '../../policies/action.ts';
+import { findRuleThatLacksArguments, judge } from '../../policies/judge.ts';
+import type { Policy } from '../../policies/load-policy.ts';
+
+type Outcome = 'allowed' | 'refused' | 'not_replayable';
+
+interface Finding {
+  outcome: Outcome;
+  /** Null for a call that is not replayable. */
+  verdict: Verdict | null;
+  rule: string | null;
+  /** `resource namespace/name` of the action that decided. Null where that is not in a cluster. */
+  object: string | null;
+}
+
+export interface ReplayGroup extends Finding {
+  server: string | null;
+  tool: string | null;
+  calls: number;
+  last_call_id: string;
+  last_seen: string;
+}
+
+export interface Replay extends Record<Outcome, number> {
+  policy: string;
+  calls: number;
+  /** Among the refused, those that reached the server when they were made. */
+  newly_refused: number;
+  /** Calls that are not plainly safe, with like ones together, the most frequent first. */
+  groups: ReplayGroup[];
+}
+
+/** CEL can do nothing with a symbol, so a condition that reads a redacted value fails, and does not guess. */
+const withheld = Symbol('redacted');
+
+/** What `--enforce` would have done to recorded calls under another policy. */
+export function replayCalls(calls: Iterable<JudgedCall>, policy: Policy): Replay {
+  const totals = { calls: 0, allowed: 0, refused: 0, not_replayable: 0, newly_refused: 0 };
+  const groups = new Map<string, ReplayGroup>();
+  const usesArguments = policy.rules.some(({ when }) => when !== undefined);
+
+  for (const call of calls) {
+    const finding = replayCall(usesArguments ? call : { ...call, request: null }, policy);
+
+    totals.calls++;
+    totals[finding.outcome]++;
+    totals.newly_refused += finding.outcome === 'refused' && call.status !== 'blocked' ? 1 : 0;
+
+    if (finding.verdict !== 'safe') {
+      const group = { ...finding, server: call.server, tool: call.tool };
+      const key = JSON.stringify(group);
+      const count = (groups.get(key)?.calls ?? 0) + 1;
+
+      groups.set(key, { ...group, calls: count, last_call_id: call.id, last_seen: call.started_at });
+    }
+  }
+
+  return {
+    policy: policy.name,
+    ...totals,
+    groups: [...groups.values()].sort((first, second) => second.calls - first.calls),
+  };
+}
+
+function replayCall({ server, tool, actions, request, rule: recordedRule }: JudgedCall, policy: Policy): Finding {
+  // The gate refuses such a message under any policy.
+  if (recordedRule === ambiguityRule) {
+    return { outcome: 'refused', verdict: 'unknown', rule: ambiguityRule, object: null };
+  }
+
+  const facts = { server, tool, args: readArguments(request) };
+  const isIncomplete = facts.args === undefined || request?.includes(redacted);
+  const lacking = actions.map((action) =>
+    isIncomplete ? findRuleThatLacksArguments(policy, action, facts) : undefined,
+  );
+  const settled = actions.filter((_, index) => lacking[index] === undefined);
+  const { verdict, rule, actions: judged } = judge(policy, settled, facts);
+  const isRefused = verdict === 'unsafe' || (verdict === 'unknown' && policy.onUnknown === 'refuse');
+  const openRule = lacking.find(Boolean);
+
+  if (openRule && !isRefused) {
+    return { outcome: 'not_replayable', verdict: null, rule: openRule, object: null };
+  }
+
+  const deciding = judged.find((action) => action.verdict === verdict && action.rule === rule);
+  const path = [deciding?.namespace ?? '?', deciding?.name ?? '?'].filter(Boolean).join('/');
+  const object = deciding?.target === 'cluster' ? `${deciding.resource ?? '?'} ${path}`.trim() : null;
+
+  return { outcome: isRefused ? 'refused' : 'allowed', verdict, rule, object };
+}
+
+function readArguments(request: string | null): unknown {
+  const { params } = asObject(request === null ? undefined : tryParseJson(request));
+
+  if (!isObject(params)) {
+    return undefined;
+  }
+
+  const args = asObject(params.arguments);
+  const containers: object[] = [args];
+
+  for (const container of containers) {
+    for (const [key, value] of Object.entries(container)) {
+      if (typeof value === 'string' && value.includes(redacted)) {
+        Reflect.set(container, key, withheld);
+      } else if (typeof value === 'object' && value !== null) {
+        containers.push(value);
+      }
+    }
+  }
+
+  return args;
+}

@@ -1,0 +1,43 @@
+import { readBuiltIn } from './built-in.ts';
+import { lintRules } from './rules/lint-policy.ts';
+import type { PolicyDefinition } from './rules/policy-schema.ts';
+import { readPolicyFile, resolvePolicy } from './rules/read-policy.ts';
+
+export interface PolicyCheck {
+  policy: string;
+  digest: string;
+  default: PolicyDefinition['default'];
+  on_unknown: PolicyDefinition['onUnknown'];
+  /** In the order in which they are asked, with the inherited ones last. */
+  rules: string[];
+  warnings: { rule: string; place: string; message: string }[];
+}
+
+/** Throws for a policy that the proxy would refuse. */
+export function checkPolicy(nameOrFile: string): PolicyCheck {
+  const preset = readBuiltIn<PolicyDefinition>('presets').find(({ name }) => name === nameOrFile);
+
+  if (preset) {
+    return summarize(preset, []);
+  }
+
+  const file = readPolicyFile(nameOrFile);
+  const warnings = lintRules(file.data.rules).map(({ rule, path, message }) => ({
+    rule,
+    place: file.locate(path),
+    message,
+  }));
+
+  return summarize(resolvePolicy(file, nameOrFile), warnings);
+}
+
+function summarize(policy: PolicyDefinition, warnings: PolicyCheck['warnings']): PolicyCheck {
+  return {
+    policy: policy.name,
+    digest: policy.digest,
+    default: policy.default,
+    on_unknown: policy.onUnknown,
+    rules: policy.rules.map(({ id }) => id),
+    warnings,
+  };
+}
