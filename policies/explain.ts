@@ -1,12 +1,12 @@
 import { BadInput } from '../input/errors.ts';
 import { isObject, tryParseJson } from '../input/json-value.ts';
+import { quoteForShell } from '../input/shell-word.ts';
 import type { Judgement } from './action.ts';
 import { classifyCall } from './classify-call.ts';
 import { classifyCommand } from './classify-command.ts';
 import { judge } from './judge.ts';
 import type { Policy } from './load-policy.ts';
 import { loadProfile, type Profile } from './load-profile.ts';
-import { quote } from './tools/command-arguments.ts';
 
 export interface Explanation extends Judgement {
   /** The command line, or the tool's name. */
@@ -22,7 +22,9 @@ const profiles = new Map<string, Profile>();
 
 /** One word is a whole shell line; several are a program and its arguments. */
 export function explainWords(words: string[], setting: Setting): Explanation {
-  return explainLine(words.length === 1 ? words.join('') : words.map(quote).join(' '), setting);
+  const quoted = words.map((word) => (words.length === 1 || /^[\w./:=,@-]+$/.test(word) ? word : quoteForShell(word)));
+
+  return explainLine(quoted.join(' '), setting);
 }
 
 /** `place` begins the message if the line is neither `{"command": …}` nor `{"tool": …}`. */

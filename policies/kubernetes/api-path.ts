@@ -16,7 +16,7 @@ const namespaceSubresources = new Set(['status', 'finalize']);
 export function readApiPath(method: string, uri: string): ApiRequest {
   const url = URL.canParse(uri, 'http://cluster') ? new URL(uri, 'http://cluster') : undefined;
   const verbs = verbsByMethod.get(method);
-  const [, group = '', rest] = apiPathPattern.exec(url?.pathname ?? '') ?? [];
+  const [, group = '', rest] = apiPathPattern.exec(decodePath(url?.pathname ?? '')) ?? [];
 
   if (!url || rest === undefined) {
     const isPlainRead = method === 'GET' && url !== undefined;
@@ -45,4 +45,8 @@ export function readApiPath(method: string, uri: string): ApiRequest {
     isDryRun: url.searchParams.get('dryRun') === 'All',
     traits: method === 'DELETE' && url.searchParams.get('gracePeriodSeconds') === '0' ? ['force'] : [],
   };
+}
+
+function decodePath(path: string): string {
+  return path.replace(/%([\da-f]{2})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
 }

@@ -100,8 +100,10 @@ function findNamespace({ resource, verb, namespace }: ApiRequest, name: string |
   return resource.plural === 'namespaces' && verb !== 'create' && verb !== 'list' ? name : '';
 }
 
-function listTraits({ resource, subresource, traits = [], isDryRun }: ApiRequest, effect: Effect): Trait[] {
-  const readsSecret = effect === 'read' && resource.plural === 'secrets' && resource.group === '';
+function listTraits({ verb, resource, subresource, traits = [], isDryRun }: ApiRequest, effect: Effect): Trait[] {
+  // The dry run of a change prints the whole object.
+  const showsObject = effect === 'read' || (isDryRun === true && verb !== 'create');
+  const readsSecret = showsObject && resource.plural === 'secrets' && resource.group === '';
   const mintsToken = subresource === 'token' && !isDryRun;
 
   return (readsSecret || mintsToken) && !traits.includes('credentials') ? [...traits, 'credentials'] : traits;

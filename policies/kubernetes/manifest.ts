@@ -2,6 +2,7 @@ import type * as Yaml from 'yaml';
 import { asObject, asString, isObject, type JsonObject, tryParseJson } from '../../input/json-value.ts';
 import type { Trait } from '../action.ts';
 import { lazyPackage } from '../lazy-package.ts';
+import { isNestedTooDeeply } from '../nesting.ts';
 import { type Resource, resolveKind, untoldResource } from './resources.ts';
 import { findTraits } from './traits.ts';
 
@@ -61,7 +62,7 @@ function parseDocuments(text: string): unknown[] {
 
 function parseYaml(text: string): unknown {
   // The library searches all anchors for each alias, and all keys for each key unless told not to.
-  if ((text.match(/[:,[-]\s{0,200}\*[\w-]/g)?.length ?? 0) > mostAliases) {
+  if ((text.match(/[:,[-]\s{0,200}\*[\w-]/g)?.length ?? 0) > mostAliases || isNestedTooDeeply(text)) {
     return undefined;
   }
 

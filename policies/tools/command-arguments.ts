@@ -1,9 +1,11 @@
 import { asString } from '../../input/json-value.ts';
+import { quoteForShell } from '../../input/shell-word.ts';
 import type { Roles } from './argument-roles.ts';
 import type { NameMeaning } from './describe-name.ts';
 import { spreadValue } from './template.ts';
 
 const mentionsClient = /(?:^|[^\w.-])(?:kubectl|helm)(?:\.exe)?['"]?\s/;
+const startsWithClient = /^'?(?:kubectl|helm)'?\s/;
 const verbGroups = new Set(['auth', 'certificate', 'config', 'rollout', 'set']);
 
 /** The kubectl or helm command line in the arguments of a tool that has no profile, if there is one. */
@@ -16,7 +18,8 @@ export function findCommandLine(name: NameMeaning, roles: Roles): string | undef
 
   const given = `${toShellText(command)} ${toShellText(words)}`.trim();
 
-  if (mentionsClient.test(given)) {
+  // For a tool that adds the program itself, a later `kubectl` is an argument, as in `exec POD -- kubectl`.
+  if ((takesAnyVerb(name) ? startsWithClient : mentionsClient).test(given)) {
     return given;
   }
 
@@ -28,11 +31,6 @@ export function takesAnyVerb({ program, effect, words }: NameMeaning): boolean {
   const runsProgram = effect === 'exec' && words[0] !== program;
 
   return program !== undefined && (effect === undefined || runsProgram);
-}
-
-/** A line may name its program or leave that to the server. */
-export function dropRepeatedProgram(line: string): string {
-  return line.replace(/^(\S+)\s+(?=\1\s)/, '');
 }
 
 function runsInContainer({ resource, effect }: NameMeaning, { pod, image, name, node }: Roles): boolean {
@@ -69,9 +67,5 @@ function flag(name: string, value: unknown): string[] {
 }
 
 function toShellText(value: unknown): string {
-  return asString(value) ?? (Array.isArray(value) ? spreadValue(value).map(quote).join(' ') : '');
-}
-
-export function quote(word: string): string {
-  return /^[\w./:=,@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return asString(value) ?? (Array.isArray(value) ? spreadValue(value).map(quoteForShell).join(' ') : '');
 }

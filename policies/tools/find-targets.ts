@@ -58,9 +58,15 @@ export function findNamedObjects(name: NameMeaning, roles: Roles, given: Resourc
   const body = roles.patch ?? (isObject(roles.document) ? roles.document : undefined);
   const traits = body === undefined ? undefined : readPatchTraits(body);
 
-  return (given ? [given] : findResources(name, roles)).flatMap((resource) =>
-    [findName(resource, roles)].flat().map((objectName) => ({ resource, name: asString(objectName) ?? null, traits })),
-  );
+  const objects: ObjectReference[] = [];
+
+  for (const resource of given ? [given] : findResources(name, roles)) {
+    for (const objectName of findNames(resource, roles)) {
+      objects.push({ resource, name: asString(objectName) ?? null, traits });
+    }
+  }
+
+  return objects;
 }
 
 function findResources(name: NameMeaning, roles: Roles): Resource[] {
@@ -88,13 +94,17 @@ function findKind({ kind, resource }: Roles): string | undefined {
   return asString(kind ?? resource);
 }
 
-function findName(resource: Resource, roles: Roles): unknown {
-  const own = { pods: roles.pod, nodes: roles.node, namespaces: roles.name ?? roles.namespace };
-  const { plural } = resource;
-  const name =
-    (plural === 'pods' || plural === 'nodes' || plural === 'namespaces' ? own[plural] : undefined) ?? roles.name;
+function findNames({ plural }: Resource, { name, pod, node, namespace }: Roles): unknown[] {
+  const ownName = (plural === 'pods' && pod) || (plural === 'nodes' && node) || undefined;
 
-  return Array.isArray(name) && name.length === 0 ? undefined : name;
+  // Only the server knows which of the two it reads.
+  if (ownName !== undefined && name !== undefined && ownName !== name) {
+    return [ownName, name];
+  }
+
+  const given = ownName ?? name ?? (plural === 'namespaces' ? namespace : undefined);
+
+  return Array.isArray(given) && given.length > 0 ? given : [given];
 }
 
 function looksLikeManifest(value: unknown): boolean {
@@ -102,7 +112,7 @@ function looksLikeManifest(value: unknown): boolean {
     return value.includes('apiVersion') && value.includes('kind');
   }
 
-  const [first] = [value].flat();
+  const first: unknown = Array.isArray(value) ? value[0] : value;
 
   return isObject(first) && 'apiVersion' in first && 'kind' in first;
 }

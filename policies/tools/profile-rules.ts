@@ -4,7 +4,6 @@ import { classifyCommand } from '../classify-command.ts';
 import { matchesGlob } from '../glob.ts';
 import { resolveResource, untoldResource } from '../kubernetes/resources.ts';
 import { findRoles } from './argument-roles.ts';
-import { dropRepeatedProgram } from './command-arguments.ts';
 import { describeName } from './describe-name.ts';
 import type { ProfileDefinition, ToolRuleDefinition } from './profile-schema.ts';
 import { fillText, fillWords, isSet, readArgument, toText } from './template.ts';
@@ -45,7 +44,11 @@ export function isFinal(rule: ToolRuleDefinition): boolean {
 }
 
 export function fitsArguments(rule: ToolRuleDefinition, args: JsonObject): boolean {
-  return Object.entries(rule.with ?? {}).every(([name, expected]) => {
+  if (!rule.with) {
+    return true;
+  }
+
+  return Object.entries(rule.with).every(([name, expected]) => {
     const value = readArgument(args, name);
 
     if (typeof expected === 'boolean') {
@@ -88,4 +91,9 @@ export function applyRule(rule: ToolRuleDefinition, call: ProfiledCall): Action[
       dryRun: rule.dryRun,
     },
   );
+}
+
+/** A line may name its program or leave that to the server. */
+function dropRepeatedProgram(line: string): string {
+  return line.replace(/^(\S+)\s+(?=\1\s)/, '');
 }

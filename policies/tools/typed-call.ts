@@ -47,10 +47,18 @@ export function classifyTypedCall(call: TypedCall, stated: Stated = {}): Action[
 
   const deed = operation?.effect && !name.effect ? operation : name;
   const objects = manifest ?? findNamedObjects(name, roles, stated.resource);
-  const shared = { effect, traits, deed };
-  const requests = objects.map((object) => describeRequest(object, call, stated, shared));
+  const actions: Action[] = [];
 
-  return requests.flatMap((request) => addImpliedRequests(request, deed, call, stated)).flatMap(requestActions);
+  // Loops, as `flatMap` is slow in V8 and this runs for nearly every call.
+  for (const object of objects) {
+    const request = describeRequest(object, call, stated, { effect, traits, deed });
+
+    for (const implied of addImpliedRequests(request, deed, call, stated)) {
+      actions.push(...requestActions(implied));
+    }
+  }
+
+  return actions;
 }
 
 function findOperation({ operation, subCommand }: Roles): NameMeaning | undefined {

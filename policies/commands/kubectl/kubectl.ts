@@ -106,7 +106,13 @@ function readConfig(line: CommandLine, { kubeconfig }: Surroundings): Action {
 
 /** Printed objects may be piped into another kubectl, as in `create --dry-run=client -o yaml | kubectl apply -f -`. */
 function describeOutput(line: CommandLine, requests: ApiRequest[]): Stream {
-  if (!objectFormats.has(flagValue(line, 'output') ?? '')) {
+  const format = flagValue(line, 'output') ?? '';
+
+  if (format === 'name') {
+    return { text: requests.map(printName).join('\n') };
+  }
+
+  if (!objectFormats.has(format)) {
     return undefined;
   }
 
@@ -121,4 +127,8 @@ function describeOutput(line: CommandLine, requests: ApiRequest[]): Stream {
       traits,
     })),
   };
+}
+
+function printName({ resource, name }: ApiRequest): string {
+  return `${resource.plural ?? untold}/${name === null || name === '*' ? untold : name}`;
 }

@@ -3,7 +3,7 @@ import type { ApiRequest } from '../../kubernetes/api-request.ts';
 import { type ObjectReference, untoldObject } from '../../kubernetes/manifest.ts';
 import { type Resource, resolveResource, resolveResources, untoldResource } from '../../kubernetes/resources.ts';
 import { type CommandLine, flagValue, flagValues, isOn } from '../flags.ts';
-import { openFile, readObjects, type Surroundings } from '../process.ts';
+import { openFile, readObjects, type Surroundings, untold } from '../process.ts';
 
 /** One run of kubectl. `operands` are those after the verb and the sub-verb. */
 export interface Invocation {
@@ -36,7 +36,8 @@ export function findObjects(invocation: Invocation, operands = invocation.operan
   }
 
   const resources = types.includes(',') || types === 'all' ? resolveResources(types) : [resolveResource(types)];
-  const chosen = names.length > 0 ? names : [findSelectedName(invocation.line)];
+  const unnamed = types.includes(untold) ? null : findSelectedName(invocation.line);
+  const chosen = names.length > 0 ? names : [unnamed];
 
   if (resources.length === 0 || resources.length * chosen.length > mostObjects) {
     return [untoldObject];

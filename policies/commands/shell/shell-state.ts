@@ -15,8 +15,10 @@ const deepestNesting = 64;
 /** In characters handled. It allows a manifest of the largest size to pass through a few pipes and variables. */
 const mostWork = 100_000_000;
 
-/** What one command or word counts for beside its characters, which allows about 100,000 of them. */
-export const stepCost = 1000;
+/** What one command or word counts for beside its characters, which allows about 20,000 of them. */
+export const stepCost = 5000;
+
+const actionCost = 500;
 
 const scratchPath = /^(\/tmp\/|\/var\/tmp\/|\.\/)?[^/~.]/;
 
@@ -30,7 +32,7 @@ export function spend({ tally, depth }: Shell, work: number): void {
 }
 
 export function record(shell: Shell, actions: Action[]): void {
-  spend(shell, actions.length * (stepCost / 2));
+  spend(shell, actions.length * actionCost);
 
   for (const action of actions) {
     shell.tally.actions.push(action);

@@ -2,6 +2,7 @@ import type * as Unbash from 'unbash';
 import type { Assignment, Command, For, ParsedScript, Select, SyntaxNode, Word } from 'unbash';
 import { unknownAction } from '../../kubernetes/api-request.ts';
 import { lazyPackage } from '../../lazy-package.ts';
+import { isNestedTooDeeply } from '../../nesting.ts';
 import { readText, type Stream, untold } from '../process.ts';
 import { expandText, expandWord, fieldBreak, readSubstitutions } from './expand-word.ts';
 import { redirect } from './redirections.ts';
@@ -20,7 +21,7 @@ export function readLine(text: string, shell: Shell): Stream {
     return runProgram(text.trimEnd().split(/ +/), shell, readLine);
   }
 
-  return readScript(loadUnbash().parse(text), shell);
+  return readScript(isNestedTooDeeply(text) ? undefined : loadUnbash().parse(text), shell);
 }
 
 function readScript(script: ParsedScript | undefined, shell: Shell): Stream {
