@@ -9,7 +9,7 @@ rules:
     reason: The chaos team owns this experiment. Report it; do not stop it.
 
   - id: leave-billing-database-alone
-    match: { effect: [write, delete], resource: [sts, pvc, secrets], namespace: shop, name: '*billing-db*' }
+    match: { effect: [write, delete], resource: [sts, pvc, secrets], namespace: shop, name: "*billing-db*" }
     verdict: unsafe
     severity: 1
     reason: The billing team runs this database. Tell them what you found.

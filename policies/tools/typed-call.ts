@@ -45,6 +45,7 @@ export function classifyTypedCall(call: TypedCall, stated: Stated = {}): Action[
     return [{ ...otherAction(stated.dryRun ? 'read' : effect, traits), dry_run: stated.dryRun ?? false }];
   }
 
+  // The name of what is done: the tool's own, or for `manage_node {action: drain}` the operation's.
   const deed = operation?.effect && !name.effect ? operation : name;
   const objects = manifest ?? findNamedObjects(name, roles, stated.resource);
   const actions: Action[] = [];
@@ -94,33 +95,46 @@ function isAboutOwnSettings({ words }: NameMeaning): boolean {
 
 function describeRequest(
   object: ObjectReference,
-  { roles, defaultNamespace, name: toolName }: TypedCall,
+  call: TypedCall,
   stated: Stated,
   { effect, traits, deed }: { effect: Effect; traits: Trait[]; deed: NameMeaning },
 ): ApiRequest {
+  const { roles } = call;
   const name = stated.name === undefined ? object.name : stated.name;
   const verb = stated.verb ?? (effect === 'delete' ? 'delete' : findVerb(effect, deed, name));
   const subresource = stated.subresource ?? (effect === 'read' ? undefined : deed.subresource);
-
-  // Asked for no object in particular, many servers look in all namespaces.
-  const isParticular = name !== null || verb === 'create' || toolName.program === 'helm';
-  const unnamed = roles.allNamespaces === true ? '*' : undefined;
-  const given = roles.namespace === undefined ? undefined : (asString(roles.namespace) ?? null);
-  const fallback = isParticular && object.namespace !== null ? defaultNamespace : null;
-  const namespace =
-    object.namespace ?? (name === null ? unnamed : undefined) ?? (given === undefined ? fallback : given);
+  const isParticular = name !== null || verb === 'create' || call.name.program === 'helm';
 
   return {
     verb,
     effect,
     resource: object.resource,
     subresource,
-    namespace: stated.namespace === undefined ? namespace : stated.namespace,
+    namespace: stated.namespace === undefined ? findNamespace(object, call, isParticular) : stated.namespace,
     name: name ?? (verb === 'list' && roles.selector === undefined && stated.name === undefined ? '*' : null),
     context: asString(roles.context),
     isDryRun: stated.dryRun,
     traits: effect === 'delete' || !object.traits ? traits : [...traits, ...object.traits],
   };
+}
+
+function findNamespace(object: ObjectReference, call: TypedCall, isParticular: boolean): string | null {
+  const { namespace, allNamespaces } = call.roles;
+
+  if (object.namespace) {
+    return object.namespace;
+  }
+
+  if (allNamespaces === true && object.name === null) {
+    return '*';
+  }
+
+  if (namespace !== undefined) {
+    return asString(namespace) ?? null;
+  }
+
+  // Asked for no object in particular, many servers look in all namespaces.
+  return isParticular && object.namespace !== null ? call.defaultNamespace : null;
 }
 
 function findVerb(effect: Effect, { verb }: NameMeaning, name: string | null): string | null {
