@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { formatTable } from '../analysis/text/table.ts';
 import { print } from '../cli/output.ts';
-import { withLedger } from '../ledger/with-ledger.ts';
-import { median, percentile, readResidentMegabytes, waitUntilIdle } from './measure.ts';
-import { type BenchClient, startClient } from './relay/client.ts';
-import { type Contestant, floorName, prepareContestants, sizes } from './relay/contestants.ts';
+import { median, percentile, readResidentMegabytes } from './measure.ts';
+import { startClient } from './relay/client.ts';
+import { type Contestant, floorName, prepareContestants } from './relay/contestants.ts';
+import { sizes } from './relay/programs.ts';
+import { callTool, describeLedger, measureRoundTrips, opening } from './relay/round-trips.ts';
 
 /** A figure for each contestant, in their order. */
 interface Column {
@@ -18,7 +19,6 @@ interface Column {
 
 const starts = 21;
 const rounds = 15;
-const opening = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'bench', version: '1' } };
 
 export async function run(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'mcpmeter-bench-'));
@@ -79,7 +79,7 @@ async function measureSessions(contestants: Contestant[]): Promise<Column[]> {
   const columns: Column[] = [];
 
   for (const { label, name, calls } of sizes) {
-    const times = await measureRoundTrips(clients, name, calls);
+    const times = await measureRoundTrips(clients, { name, calls, rounds });
 
     columns.push({ heading: label, digits: 3, figures: times.map(median) });
 
@@ -93,36 +93,3 @@ async function measureSessions(contestants: Contestant[]): Promise<Column[]> {
   return [...columns, memory];
 }
 
-async function measureRoundTrips(clients: BenchClient[], name: string, calls: number): Promise<number[][]> {
-  const times = clients.map((): number[] => []);
-
-  for (let round = 0; round < rounds; round += 1) {
-    for (const [index, client] of clients.entries()) {
-      for (let call = 0; call < calls; call += 1) {
-        times[index]?.push(await callTool(client, name));
-      }
-
-      await waitUntilIdle(client.pid);
-    }
-  }
-
-  return times;
-}
-
-function callTool(client: BenchClient, name: string): Promise<number> {
-  const args = { apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'shop', name };
-
-  return client.request('tools/call', { name: 'resources_get', arguments: args });
-}
-
-/** A relay that skipped its counting would look fast, so the table says how much was counted. */
-async function describeLedger(path: string): Promise<string> {
-  const sql = `SELECT count(*) AS calls, count(result_tokens) - sum(approximate) AS exact
-    FROM calls WHERE method = 'tools/call'`;
-  const { calls, exact } = await withLedger(
-    path,
-    (ledger) => ledger.prepare(sql).get() as { calls: number; exact: number },
-  );
-
-  return `The ledger holds ${calls} calls, ${exact} of them counted exactly.`;
-}

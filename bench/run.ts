@@ -3,6 +3,8 @@ import { print } from '../cli/output.ts';
 
 const benchmarks: Record<string, () => Promise<{ run(): Promise<void> }>> = {
   relay: () => import('./relay.ts'),
+  http: () => import('./http.ts'),
+  soak: () => import('./soak.ts'),
   counter: () => import('./counter.ts'),
   audit: () => import('./audit.ts'),
   classify: () => import('./classify.ts'),

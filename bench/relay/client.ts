@@ -8,8 +8,8 @@ export interface BenchClient {
   close(): Promise<void>;
 }
 
-export function startClient(args: string[]): BenchClient {
-  const child = spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'inherit'] });
+export function startClient(args: string[], env = process.env): BenchClient {
+  const child = spawn(process.execPath, args, { env, stdio: ['pipe', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   let onAnswer: (() => void) | undefined;
   let id = 0;

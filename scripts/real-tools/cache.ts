@@ -21,7 +21,7 @@ export function realToolPath(name: RealTool): string {
  * Installs a tool unless it is there, and gives its path. Each attempt fills a folder of its own and then links it into
  * place, which only one can do. So there is no lock to go stale, and nobody sees half a tool.
  */
-export async function installRealTool(name: RealTool, recipe: Recipe = realTools[name]): Promise<string> {
+export async function installRealTool(name: string, recipe: Recipe): Promise<string> {
   const folder = toolFolder(name, recipe);
   const path = join(folder, recipe.entry);
 
