@@ -44,7 +44,10 @@ async function enterRelays({ listen, proxy }: Stage, url: string): Promise<Recor
 function enterRemoteBridges({ proxy, env }: Stage, url: string, peerFolder: string): Record<string, BenchClient> {
   return {
     mcpmeter: startClient([...proxy, '--url', url], env),
-    'mcp-remote': startClient([`${peerFolder}/mcp-remote`, url, '--allow-http', '--transport', 'http-only', '--silent'], env),
+    'mcp-remote': startClient(
+      [`${peerFolder}/mcp-remote`, url, '--allow-http', '--transport', 'http-only', '--silent'],
+      env,
+    ),
     supergateway: startClient([`${peerFolder}/supergateway`, '--streamableHttp', url, '--logLevel', 'none'], env),
   };
 }

@@ -92,4 +92,3 @@ async function measureSessions(contestants: Contestant[]): Promise<Column[]> {
 
   return [...columns, memory];
 }
-

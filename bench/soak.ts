@@ -30,7 +30,9 @@ export async function run(calls = 100_000): Promise<void> {
   });
 
   print(`A soak: ${calls} calls with 1 KB answers, in ${sessions} sessions at once.`);
-  print(formatTable(['Route', 'Calls/s', 'MB after each fifth', 'Sessions', 'Rows ok', 'Counted exactly', 'Lost'], rows));
+  print(
+    formatTable(['Route', 'Calls/s', 'MB after each fifth', 'Sessions', 'Rows ok', 'Counted exactly', 'Lost'], rows),
+  );
 }
 
 async function soak(

@@ -20,6 +20,10 @@ export function toFrame(bytes: Buffer): Frame {
   return { pieces: [bytes], bytes: bytes.length, isWhole: true };
 }
 
+export function gatherFrame(pieces: Buffer[]): Frame {
+  return { pieces, bytes: pieces.reduce((sum, piece) => sum + piece.length, 0), isWhole: true };
+}
+
 export function joinFrame({ pieces }: Frame): Buffer {
   return pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
 }
@@ -42,6 +46,19 @@ export function peekFrame({ pieces }: Frame, start: number, length: number): str
   }
 
   return text;
+}
+
+/** The kept bytes from `start` up to `end`, without copying. */
+export function slicePieces({ pieces }: Frame, start: number, end: number): Buffer[] {
+  let offset = 0;
+
+  return pieces.flatMap((piece) => {
+    const part = piece.subarray(Math.max(0, start - offset), Math.max(0, end - offset));
+
+    offset += piece.length;
+
+    return part.length > 0 ? [part] : [];
+  });
 }
 
 export function countKeptBytes(frame: Frame): number {

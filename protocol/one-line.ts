@@ -1,10 +1,10 @@
-const lineFeed = 0x0a;
-const carriageReturn = 0x0d;
+import { carriageReturn, lineFeed } from './lines.ts';
+
 const space = 0x20;
 
 /** Fits JSON text to a transport that frames by lines. A raw line break in JSON is only white space, so it becomes one. */
 export function toOneLine(json: Buffer): Buffer {
-  if (!json.includes(lineFeed) && !json.includes(carriageReturn)) {
+  if (!hasLineBreak(json)) {
     return json;
   }
 
@@ -17,4 +17,8 @@ export function toOneLine(json: Buffer): Buffer {
   }
 
   return line;
+}
+
+export function hasLineBreak(bytes: Buffer): boolean {
+  return bytes.includes(lineFeed) || bytes.includes(carriageReturn);
 }

@@ -5,7 +5,9 @@ import { type RealTool, realTools } from './real-tools/tools.ts';
 
 const installers = new Map<string, () => Promise<unknown>>([
   ['cluster', installClusterTools],
-  ...(Object.keys(realTools) as RealTool[]).map((name) => [name, () => installRealTool(name, realTools[name])] as const),
+  ...(Object.keys(realTools) as RealTool[]).map(
+    (name) => [name, () => installRealTool(name, realTools[name])] as const,
+  ),
 ]);
 
 const allNames = [...installers.keys()];

@@ -5,7 +5,11 @@ import type { Listening } from './stage.ts';
 /** One connection to a listener's /mcp. It keeps the session that it is given, and reads answers without parsing them. */
 export function connectHttp({ pid, origin }: Listening, extraHeaders: OutgoingHttpHeaders = {}): BenchClient {
   const agent = new Agent({ keepAlive: true, timeout: 3000 });
-  const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...extraHeaders };
+  const headers = {
+    'content-type': 'application/json',
+    accept: 'application/json, text/event-stream',
+    ...extraHeaders,
+  };
   let id = 0;
 
   const request: BenchClient['request'] = (method, params) => {
@@ -21,7 +25,9 @@ export function connectHttp({ pid, origin }: Listening, extraHeaders: OutgoingHt
         Object.assign(headers, session && { 'mcp-session-id': session });
 
         answer.resume().on('end', () => {
-          return answer.statusCode === 200 ? resolve(performance.now() - start) : reject(new Error(`HTTP ${answer.statusCode}`));
+          return answer.statusCode === 200
+            ? resolve(performance.now() - start)
+            : reject(new Error(`HTTP ${answer.statusCode}`));
         });
       });
 

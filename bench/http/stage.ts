@@ -32,7 +32,10 @@ export async function withStage(use: (stage: Stage) => Promise<void>): Promise<v
   const started: ChildProcess[] = [];
 
   async function listen(args: string[]): Promise<Listening> {
-    const child = spawn(process.execPath, ['--import', preload, ...args], { env, stdio: ['pipe', 'ignore', 'ignore', 'ipc'] });
+    const child = spawn(process.execPath, ['--import', preload, ...args], {
+      env,
+      stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
+    });
     const failed = once(child, 'exit').then(() => Promise.reject(new Error(`${args[0]} ended before it listened.`)));
 
     started.push(child);

@@ -6,7 +6,8 @@ interface Request {
   params: { arguments?: { name: string } };
 }
 
-const greeting = '{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"bench","version":"1"}}';
+const greeting =
+  '{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"bench","version":"1"}}';
 
 /** Answers from the ready-made results in `file`, so that the time measured is the relay's. A notification gets nothing. */
 export function createAnswerer(file: string): (text: string) => (Buffer | string)[] {

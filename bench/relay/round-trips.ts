@@ -4,7 +4,10 @@ import type { BenchClient } from './client.ts';
 
 export const opening = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'bench', version: '1' } };
 
-export async function measureRoundTrips(clients: BenchClient[], { name, calls, rounds }: { name: string; calls: number; rounds: number }): Promise<number[][]> {
+export async function measureRoundTrips(
+  clients: BenchClient[],
+  { name, calls, rounds }: { name: string; calls: number; rounds: number },
+): Promise<number[][]> {
   const times = clients.map((): number[] => []);
 
   for (let round = 0; round < rounds; round += 1) {

@@ -14,6 +14,7 @@ import { describeRemote } from './origins.ts';
 import { warnRarely } from './warn-rarely.ts';
 
 const graceMs = 3000;
+const mostOpenLines = 1000;
 const lineEnd = Buffer.from('\n');
 
 /** Stands in for a remote server on this process's stdio, until the client or a signal ends it. */
@@ -56,9 +57,13 @@ class Bridge {
       return;
     }
 
-    const sending = this.#send(frame).finally(() => this.#sending.delete(sending));
+    const sending = this.#send(frame).finally(() => {
+      this.#sending.delete(sending);
+      this.#paceInput();
+    });
 
     this.#sending.add(sending);
+    this.#paceInput();
   }
 
   /** Answers on their way get a short time to arrive, and more while it is the client that holds them up. */
@@ -71,6 +76,15 @@ class Bridge {
     }
   }
 
+  /** Each open line may hold a connection. */
+  #paceInput(): void {
+    if (this.#sending.size >= mostOpenLines) {
+      process.stdin.pause();
+    } else {
+      process.stdin.resume();
+    }
+  }
+
   async #send(frame: Frame): Promise<void> {
     if (!frame.isWhole) {
       return writeReply(errorReply('null', errorCodes.refused, 'mcpmeter: The message is larger than 128 MB.'));
@@ -80,7 +94,7 @@ class Bridge {
     const [failure] = await Promise.all([forward && this.server.send(forward, messages), reply && writeReply(reply)]);
 
     if (failure) {
-      await this.#report(failure);
+      await this.#report(failure, messages[0]?.method);
     }
   }
 
@@ -93,7 +107,7 @@ class Bridge {
   }
 
   /** A stdio client sees no HTTP status. It gets the server's own JSON-RPC error where there is one, else ours. */
-  async #report({ error, ids }: Failure): Promise<void> {
+  async #report({ error, ids }: Failure, method: string | undefined): Promise<void> {
     const rejection = error instanceof Rejection ? error : undefined;
     const replies = rejection?.addressReply(ids) ?? [];
 
@@ -103,7 +117,10 @@ class Bridge {
       return;
     }
 
-    warnRarely(errorMessage(error));
+    // An older server is expected to turn down the probe for the stateless revision.
+    if (method !== 'server/discover' || !rejection || rejection.isAboutLogin) {
+      warnRarely(errorMessage(error));
+    }
 
     for (const id of ids) {
       this.#session.abandon(id, rejection ? 'rpc_error' : 'unanswered');

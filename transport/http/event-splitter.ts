@@ -1,8 +1,6 @@
+import { carriageReturn, lineFeed } from '../../protocol/lines.ts';
 import { UnreadableBody } from './content-coding.ts';
 import { largestBodyBytes } from './read-body.ts';
-
-const lineFeed = 0x0a;
-const carriageReturn = 0x0d;
 
 /**
  * Cuts an event stream at its blank lines, without copying or parsing, so that an event can be passed on as the bytes

@@ -1,10 +1,11 @@
-import { createParser } from 'eventsource-parser';
-import { toOneLine } from '../../protocol/one-line.ts';
-import { largestBodyBytes } from './read-body.ts';
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { type Frame, gatherFrame, joinFrame, peekFrame, slicePieces } from '../../protocol/frame.ts';
+import { hasLineBreak, toOneLine } from '../../protocol/one-line.ts';
+import { EventSplitter } from './event-splitter.ts';
 
 /** One server-sent event. A whole body that is no event stream is handed on in this form too, with only `data`. */
 export interface ServerEvent {
-  data: Buffer;
+  data: Frame;
   type?: string | undefined;
   id?: string | undefined;
   /** How long the server has asked its client to wait before it reconnects. */
@@ -12,23 +13,51 @@ export interface ServerEvent {
 }
 
 const eventEnd = Buffer.from('\n\n');
+const edgeBytes = 512;
+const longestFieldName = 'retry: '.length;
+
+/** Stands for the bytes that were set aside. No byte decodes to it. */
+const gap = '\u0100';
+
+/** Returns a function to feed with an event stream's chunks. It throws once an event passes the size limit. */
+export function createEventReader(onEvent: (event: ServerEvent) => void): (chunk: Buffer) => void {
+  const splitter = new EventSplitter();
+  const readBlock = createBlockReader();
+
+  return (chunk) => {
+    for (const event of splitter.push(chunk).map(readBlock)) {
+      if (event) {
+        onEvent(event);
+      }
+    }
+  };
+}
 
 /**
- * Returns a function to feed with an event stream's chunks. It throws once an event passes the size limit.
- * The parser is given one character for each byte, so that data keeps its exact bytes and is never decoded here.
+ * Returns a function that reads one stream's blocks, in order. The parser gets a character for each byte, so data keeps
+ * its exact bytes. It never sees the middle of a long line: to make text of it would cost as much as to relay it.
  */
-export function createEventReader(onEvent: (event: ServerEvent) => void): (chunk: Buffer) => void {
+export function createBlockReader(): (block: Buffer[]) => ServerEvent | undefined {
+  const found: EventSourceMessage[] = [];
   let retryMs: number | undefined;
 
   const parser = createParser({
-    maxBufferSize: largestBodyBytes,
+    onEvent: (event) => found.push(event),
     onRetry: (milliseconds) => {
       retryMs = milliseconds;
     },
-    onEvent: ({ data, event, id }) => onEvent({ data: Buffer.from(data, 'latin1'), type: event, id, retryMs }),
   });
 
-  return (chunk) => parser.feed(chunk.toString('latin1'));
+  return (block) => {
+    const { text, middle } = abridge(gatherFrame(block));
+
+    // The parser holds back a last carriage return until it sees what follows.
+    parser.feed(text.endsWith('\r') ? `${text}\n` : text);
+
+    const event = found.pop();
+
+    return event && { data: fillGap(event.data, middle), type: event.event, id: event.id, retryMs };
+  };
 }
 
 /** The bytes of an event whose data is one JSON text or URL. */
@@ -44,5 +73,25 @@ export function formatEvent(
 
 /** Whether an event may hold JSON-RPC. An empty one only gives the client an id from which to resume. */
 export function holdsMessage({ type = 'message', data }: ServerEvent): boolean {
-  return type === 'message' && data.length > 0;
+  return type === 'message' && data.bytes > 0;
+}
+
+function abridge(block: Frame): { text: string; middle: Buffer[] } {
+  const tailStart = block.bytes - edgeBytes;
+
+  if (block.bytes < 8 * edgeBytes || slicePieces(block, edgeBytes - longestFieldName, tailStart).some(hasLineBreak)) {
+    return { text: joinFrame(block).toString('latin1'), middle: [] };
+  }
+
+  return {
+    text: peekFrame(block, 0, edgeBytes) + gap + peekFrame(block, tailStart, edgeBytes),
+    middle: slicePieces(block, edgeBytes, tailStart),
+  };
+}
+
+function fillGap(data: string, middle: Buffer[]): Frame {
+  const [before = '', after] = data.split(gap);
+  const start = Buffer.from(before, 'latin1');
+
+  return gatherFrame(after === undefined ? [start] : [start, ...middle, Buffer.from(after, 'latin1')]);
 }

@@ -1,12 +1,18 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Readable } from 'node:stream';
+import { type Frame, gatherFrame, joinFrame } from '../../protocol/frame.ts';
 import { decompress, isCompressed, UnreadableBody } from './content-coding.ts';
 
 /** The most that is held of one body or event, before and after decompression. */
 export const largestBodyBytes = 256 * 1024 * 1024;
 
 /** Reads a body as it was sent. Past the limit it rejects at once, and discards the rest. */
-export function readBody(body: Readable): Promise<Buffer> {
+export async function readBody(body: Readable): Promise<Buffer> {
+  return joinFrame(await readBodyPieces(body));
+}
+
+/** As `readBody`, without the copy that joins the pieces. */
+export function readBodyPieces(body: Readable): Promise<Frame> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -21,7 +27,7 @@ export function readBody(body: Readable): Promise<Buffer> {
       }
     });
 
-    body.on('end', () => resolve(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)));
+    body.on('end', () => resolve(gatherFrame(chunks)));
     body.on('error', reject);
   });
 }

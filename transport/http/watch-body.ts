@@ -4,7 +4,7 @@ import { finished } from 'node:stream/promises';
 import { decompress, isCompressed } from './content-coding.ts';
 import { createEventReader, type ServerEvent } from './events.ts';
 import { isEventStream } from './headers.ts';
-import { readBody } from './read-body.ts';
+import { readBodyPieces } from './read-body.ts';
 
 export type BodyWatcher = (event: ServerEvent) => void;
 
@@ -35,7 +35,7 @@ function copyBody(answer: IncomingMessage): Readable {
 }
 
 async function watchWhole(body: Readable, watch: BodyWatcher): Promise<void> {
-  const data = await readBody(body);
+  const data = await readBodyPieces(body);
 
   await afterWrites();
   watch({ data });

@@ -1,10 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { asArray, asObject, isObject, type JsonObject, tryParseJson } from '../../../input/json-value.ts';
+import { type Frame, joinFrame } from '../../../protocol/frame.ts';
 import { decompress } from '../../../transport/http/content-coding.ts';
 import { createEventReader } from '../../../transport/http/events.ts';
 import { endToEndHeaders, isEventStream, withoutHeaders } from '../../../transport/http/headers.ts';
-import { readBody } from '../../../transport/http/read-body.ts';
+import { readBodyPieces } from '../../../transport/http/read-body.ts';
 import { startAnswer } from '../../../transport/http/relay.ts';
 import type { BodyWatcher } from '../../../transport/http/watch-body.ts';
 import { qualifyName } from './apis/responses.ts';
@@ -52,10 +53,10 @@ export async function relayUnflattened(
   response: ServerResponse,
   { names, watch }: { names: OriginalNames; watch: BodyWatcher },
 ): Promise<void> {
-  function restore(data: Buffer): string {
+  function restore(data: Frame): string {
     watch({ data });
 
-    return restoreNames(data.toString(), names);
+    return restoreNames(joinFrame(data).toString(), names);
   }
 
   async function* restoreEvents(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
@@ -73,7 +74,7 @@ export async function relayUnflattened(
   try {
     const body = decompress(answer, answer.headers);
 
-    await pipeline(isEventStream(answer) ? restoreEvents(body) : [restore(await readBody(body))], response);
+    await pipeline(isEventStream(answer) ? restoreEvents(body) : [restore(await readBodyPieces(body))], response);
   } catch {
     response.destroy();
   }

@@ -44,7 +44,7 @@ export async function relayCall(
   }
 
   const notes = new AnswerNotes(api);
-  const watch: BodyWatcher = ({ data }) => notes.read(data);
+  const watch: BodyWatcher = ({ data }) => notes.read(joinFrame(data));
   let isAbandoned = false;
 
   response.once('close', () => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { asObject, tryParseJson } from '../../../input/json-value.ts';
 import { type Answer, parseAnswer, readServerFrame } from '../../../protocol/answer.ts';
-import { type Frame, joinFrame } from '../../../protocol/frame.ts';
+import { type Frame, gatherFrame, joinFrame } from '../../../protocol/frame.ts';
 import { fieldsOf, type Message } from '../../../protocol/message.ts';
 import type { MirroredHeaders } from '../../../protocol/mirrored-headers.ts';
 import { RequestAlias } from '../../../protocol/request-alias.ts';
@@ -89,15 +90,10 @@ export class SharedServer {
 
   #answer(asker: Asker, answer: Answer): Promise<void> {
     const { frame, outcome } = answer;
-    const pieces = asker.alias.restore(joinFrame(frame));
-    const bytes = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    const restored = { ...gatherFrame(asker.alias.restore(joinFrame(frame))), isWhole: frame.isWhole };
     const status = outcome === 'rpc_error' ? statusByCode.get(fieldsOf(parseAnswer(answer).error).code) : undefined;
 
-    if (asker.message.method === 'tools/list') {
-      this.#mirrored.learn(fieldsOf(parseAnswer(answer).result));
-    }
-
-    return deliverAnswer({ ...frame, pieces, bytes }, this.#toRecipient(asker, status));
+    return deliverAnswer(restored, this.#toRecipient(asker, status));
   }
 
   #tell({ text, method, params }: Message): void {
@@ -148,10 +144,15 @@ export class SharedServer {
     return [...alias.originals.keys()].filter((standIn) => this.#askers.delete(standIn)).length > 0;
   }
 
-  #toRecipient({ id, session, reply }: Asker, status: number | undefined): Recipient {
+  #toRecipient({ id, message, session, reply }: Asker, status: number | undefined): Recipient {
     const send = (answer: Buffer[]): void => {
       reply.add(answer);
       reply.settle(id, status);
+
+      // From the list as the client got it: it cannot know the headers of a tool that was hidden.
+      if (message.method === 'tools/list') {
+        this.#mirrored.learn(asObject(asObject(tryParseJson(Buffer.concat(answer).toString())).result));
+      }
     };
 
     return { id, session, rewrites: this.#rewrites, send };

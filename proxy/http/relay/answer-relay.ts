@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { joinFrame, toFrame } from '../../../protocol/frame.ts';
+import { type Frame, joinFrame, toFrame } from '../../../protocol/frame.ts';
 import type { OwedAnswers } from '../../../protocol/owed-answers.ts';
 import { errorCodes, errorReply } from '../../../protocol/replies.ts';
 import { isCompressed } from '../../../transport/http/content-coding.ts';
@@ -67,24 +67,24 @@ export class AnswerRelay {
     }
   }
 
-  async #change(event: ServerEvent): Promise<Buffer> {
+  async #change(event: ServerEvent): Promise<Frame> {
     const { mapEndpoint, rewrites, findSession } = this.#plan;
 
     if (event.type === 'endpoint' && mapEndpoint) {
-      const announced = event.data.toString();
+      const announced = joinFrame(event.data).toString();
       const endpoint = mapEndpoint(announced);
 
-      return endpoint === announced ? event.data : Buffer.from(endpoint);
+      return endpoint === announced ? event.data : toFrame(Buffer.from(endpoint));
     }
 
-    return rewrites && holdsMessage(event) ? joinFrame(await findSession().rewrite(toFrame(event.data))) : event.data;
+    return rewrites && holdsMessage(event) ? findSession().rewrite(event.data) : event.data;
   }
 
   #watch(event: ServerEvent): void {
     this.isResumable ||= Boolean(event.id);
 
     if (this.#holdsMessages && holdsMessage(event) && this.#answer.statusCode !== 202) {
-      for (const { id } of this.#plan.findSession().fromServer(toFrame(event.data))) {
+      for (const { id } of this.#plan.findSession().fromServer(event.data)) {
         this.#plan.owed.settle(id);
       }
     }

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type Frame, joinFrame, toFrame } from '../../../protocol/frame.ts';
 import { readMessages } from '../../../protocol/message.ts';
 import { splitReply } from '../../../protocol/replies.ts';
 import { decompress } from '../../../transport/http/content-coding.ts';
 import { EventSplitter } from '../../../transport/http/event-splitter.ts';
-import { createEventReader, formatEvent, type ServerEvent } from '../../../transport/http/events.ts';
+import { createBlockReader, formatEvent, type ServerEvent } from '../../../transport/http/events.ts';
 import { flattenHeaders, type HeaderList, withHeaders, withoutHeaders } from '../../../transport/http/headers.ts';
 import { decompressBody, readBody } from '../../../transport/http/read-body.ts';
 import { startAnswer } from '../../../transport/http/relay.ts';
@@ -12,8 +13,8 @@ import { writePieces } from '../../../transport/http/server/respond.ts';
 
 export interface HeldRelay {
   headers: HeaderList;
-  /** Gives the very same buffer for an event that is to pass as it came. */
-  change(event: ServerEvent): Promise<Buffer>;
+  /** Gives the very same frame for an event that is to pass as it came. */
+  change(event: ServerEvent): Promise<Frame>;
   /** Sees each event as the client got it. */
   watch(event: ServerEvent): void;
   /** The proxy's answers to the refused part of a batch, as a JSON array. */
@@ -30,6 +31,7 @@ export async function relayHeldEvents(
 ): Promise<void> {
   const body = decompress(answer, answer.headers);
   const splitter = new EventSplitter();
+  const readBlock = createBlockReader();
   const closed = new AbortController();
 
   response.once('close', () => closed.abort());
@@ -41,7 +43,7 @@ export async function relayHeldEvents(
 
   for await (const chunk of body) {
     for (const block of splitter.push(chunk)) {
-      await relayBlock(block, response, relay);
+      await relayBlock(block, readBlock(block), response, relay);
     }
 
     if (response.writableNeedDrain) {
@@ -60,14 +62,14 @@ export async function relayHeldBody(
   relay: HeldRelay,
 ): Promise<void> {
   const sent = await readBody(answer);
-  const original = await decompressBody(sent, answer.headers);
+  const original = toFrame(await decompressBody(sent, answer.headers));
   const data = await relay.change({ data: original });
 
   if (data === original && relay.reply === undefined) {
     startAnswer(answer, response, relay.headers);
     response.end(sent);
   } else {
-    const body = relay.reply === undefined ? data : joinBatches(relay.reply, data);
+    const body = relay.reply === undefined ? joinFrame(data) : joinBatches(relay.reply, joinFrame(data));
 
     const headers = withHeaders(withoutHeaders(relay.headers, bodyHeaders), [
       ['Content-Type', 'application/json'],
@@ -87,24 +89,19 @@ export function sendReplyEvents(response: ServerResponse, reply: string): void {
   }
 }
 
-async function relayBlock(block: Buffer[], response: ServerResponse, { change, watch }: HeldRelay): Promise<void> {
-  const event = readBlock(block);
+async function relayBlock(
+  block: Buffer[],
+  event: ServerEvent | undefined,
+  response: ServerResponse,
+  { change, watch }: HeldRelay,
+): Promise<void> {
   const data = event && (await change(event));
 
-  writePieces(response, !data || data === event?.data ? block : formatEvent([data], event));
+  writePieces(response, !data || data === event?.data ? block : formatEvent(data.pieces, event));
 
   if (data) {
     watch({ ...event, data });
   }
-}
-
-function readBlock(block: Buffer[]): ServerEvent | undefined {
-  const events: ServerEvent[] = [];
-
-  // The parser holds back a last carriage return until it sees what follows.
-  [...block, Buffer.from('\n')].forEach(createEventReader((event) => events.push(event)));
-
-  return events[0];
 }
 
 function joinBatches(reply: string, answers: Buffer): Buffer {

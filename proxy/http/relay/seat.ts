@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { readMessages } from '../../../protocol/message.ts';
-import { readHeader } from '../../../transport/http/headers.ts';
+import { isEventStream, readHeader } from '../../../transport/http/headers.ts';
 import type { Session } from '../../session.ts';
 import { readTraceHeaders } from '../read-request.ts';
 import { findStatelessKey, type Lease, type SessionKey, type SessionTable } from '../session-table.ts';
@@ -55,6 +55,9 @@ export class Seat {
       (method === 'DELETE' ? statusCode < 300 : method === 'POST' && statusCode === 404)
     ) {
       this.#table.end(this.#protocolKey);
+    } else if (this.#protocolKey && isEventStream(answer)) {
+      // A session with an open stream is not idle, however silent.
+      this.findSession();
     }
   }
 

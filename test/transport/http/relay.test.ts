@@ -16,7 +16,7 @@ async function relayTo(handle) {
     const url = new URL(request.url, upstream.origin);
     const answer = await forwardRequest(request, response, { url, body: await readBody(request) });
 
-    await relayAnswer(answer, response, { watch: ({ data }) => seen.push(data.toString()) });
+    await relayAnswer(answer, response, { watch: ({ data }) => seen.push(Buffer.concat(data.pieces).toString()) });
   });
 
   onTestFinished(close);

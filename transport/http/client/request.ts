@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { decompress } from '../content-coding.ts';
 import { createEventReader, type ServerEvent } from '../events.ts';
 import { type HeaderList, isEventStream, withHeaders } from '../headers.ts';
-import { readBody } from '../read-body.ts';
+import { readBodyPieces } from '../read-body.ts';
 import { sendUpstream } from '../upstream.ts';
 import { readRejection } from './rejection.ts';
 
@@ -78,7 +78,7 @@ export async function* readEvents(answer: IncomingMessage): AsyncGenerator<Serve
   const body = decompress(answer, answer.headers);
 
   if (!isEventStream(answer)) {
-    yield { data: await readBody(body) };
+    yield { data: await readBodyPieces(body) };
 
     return;
   }

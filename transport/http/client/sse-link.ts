@@ -1,5 +1,5 @@
 import { readServerFrame } from '../../../protocol/answer.ts';
-import { toFrame } from '../../../protocol/frame.ts';
+import { joinFrame } from '../../../protocol/frame.ts';
 import { holdsMessage, type ServerEvent } from '../events.ts';
 import type { Deliver, Exchange } from './exchange.ts';
 import { type Link, SessionLost } from './link.ts';
@@ -36,7 +36,7 @@ export class SseLink implements Link {
         return undefined;
       }
 
-      const url = resolveWithinOrigin(first.value.data.toString(), remote.url);
+      const url = resolveWithinOrigin(joinFrame(first.value.data).toString(), remote.url);
 
       if (!url) {
         aborter.abort();
@@ -88,7 +88,7 @@ export class SseLink implements Link {
   async #read(events: AsyncIterable<ServerEvent>, deliver: Deliver): Promise<void> {
     for await (const event of events) {
       if (holdsMessage(event)) {
-        const frame = toFrame(event.data);
+        const frame = event.data;
         const { answers } = readServerFrame(frame);
         const exchange = [...this.#exchanges.keys()].find(({ owed }) => answers.some(({ id }) => owed.has(id)));
 

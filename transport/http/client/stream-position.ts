@@ -1,6 +1,6 @@
 import type { ServerEvent } from '../events.ts';
 
-const defaultRetryMs = 250;
+const defaultRetryMs = 500;
 const longestDelayMs = 30_000;
 const mostRememberedIds = 10_000;
 

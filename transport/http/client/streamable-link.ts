@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
-import { toFrame } from '../../../protocol/frame.ts';
+import { peekFrame } from '../../../protocol/frame.ts';
 import { holdsMessage } from '../events.ts';
 import { type HeaderList, isEventStream, readHeader } from '../headers.ts';
 import type { Deliver, Exchange } from './exchange.ts';
@@ -118,10 +118,10 @@ async function readStream(answer: IncomingMessage, position: StreamPosition, del
 
   for await (const event of readEvents(answer)) {
     // A body that is not JSON is a web page or an "Accepted", and not for the client.
-    const isForClient = isStream || /^\s*[[{]/.test(event.data.toString('latin1', 0, 64));
+    const isForClient = isStream || /^\s*[[{]/.test(peekFrame(event.data, 0, 64));
 
     if (position.advance(event) && holdsMessage(event) && isForClient) {
-      await deliver(toFrame(event.data));
+      await deliver(event.data);
     }
   }
 
