@@ -54,7 +54,7 @@ export function createBlockReader(): (block: Buffer[]) => ServerEvent | undefine
     // The parser holds back a last carriage return until it sees what follows.
     parser.feed(text.endsWith('\r') ? `${text}\n` : text);
 
-    const event = found.pop();
+    const event = found.pop() ?? readBareId(text);
 
     return event && { data: fillGap(event.data, middle), type: event.event, id: event.id, retryMs };
   };
@@ -74,6 +74,13 @@ export function formatEvent(
 /** Whether an event may hold JSON-RPC. An empty one only gives the client an id from which to resume. */
 export function holdsMessage({ type = 'message', data }: ServerEvent): boolean {
   return type === 'message' && data.bytes > 0;
+}
+
+/** An id without data is no event to the parser, yet a client may resume from it. */
+function readBareId(block: string): EventSourceMessage | undefined {
+  const id = /^id: ?(.+)$/m.exec(block)?.[1];
+
+  return id === undefined ? undefined : { id, data: '' };
 }
 
 function abridge(block: Frame): { text: string; middle: Buffer[] } {

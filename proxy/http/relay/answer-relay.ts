@@ -18,6 +18,8 @@ export interface AnswerPlan {
   rewrites: boolean;
   /** The answers to the refused part of a batch. */
   reply: string | undefined;
+  /** Set where the request resumes a stream. */
+  lastEventId: string | undefined;
   /** Set where the answer may be a stream of the old transport. Gives the endpoint that the client is to be told. */
   mapEndpoint: ((announced: string) => string) | undefined;
 }
@@ -26,8 +28,8 @@ const brokeOff = 'The server broke off before it had answered.';
 
 /** Carries one HTTP answer to the client, and shows its messages to the session. */
 export class AnswerRelay {
-  /** Whether the client has an event id, with which it may ask for the rest on another request. */
-  isResumable = false;
+  /** With this, the client may ask for the rest on another request. */
+  lastEventId: string | undefined;
   isBroken = false;
 
   readonly #answer: IncomingMessage;
@@ -40,8 +42,9 @@ export class AnswerRelay {
     this.#answer = answer;
     this.#response = response;
     this.#plan = plan;
+    this.lastEventId = plan.lastEventId;
     this.#isStream = isEventStream(answer);
-    this.#holdsMessages = this.#isStream || !plan.owed.isEmpty;
+    this.#holdsMessages = this.#isStream || (!plan.owed.isEmpty && plan.lastEventId === undefined);
   }
 
   async run(): Promise<void> {
@@ -81,7 +84,7 @@ export class AnswerRelay {
   }
 
   #watch(event: ServerEvent): void {
-    this.isResumable ||= Boolean(event.id);
+    this.lastEventId = event.id || this.lastEventId;
 
     if (this.#holdsMessages && holdsMessage(event) && this.#answer.statusCode !== 202) {
       for (const { id } of this.#plan.findSession().fromServer(event.data)) {
@@ -104,17 +107,20 @@ export class AnswerRelay {
 
     if (!response.headersSent) {
       sendRefusal(response, new HttpRefusal(502, errorCodes.upstream, brokeOff), ids);
-    } else if (canAppend && ids.length > 0 && !this.isResumable) {
+    } else if (canAppend && ids.length > 0 && this.lastEventId === undefined) {
       // The blank line ends any event that was cut short.
       response.write('\n\n');
-
-      for (const id of ids) {
-        sendReplyEvents(response, errorReply(id, errorCodes.upstream, `mcpmeter: ${brokeOff}`));
-      }
-
-      response.end();
+      endWithErrors(response, ids, brokeOff);
     } else {
       response.destroy();
     }
   }
+}
+
+export function endWithErrors(stream: ServerResponse, ids: string[], message: string): void {
+  for (const id of ids) {
+    sendReplyEvents(stream, errorReply(id, errorCodes.upstream, `mcpmeter: ${message}`));
+  }
+
+  stream.end();
 }

@@ -3,6 +3,7 @@ import type { Runtime } from '../../runtime.ts';
 import { describeRemote } from '../origins.ts';
 import type { Service } from '../serve.ts';
 import { SessionTable } from '../session-table.ts';
+import { CutStreams } from './cut-streams.ts';
 import { OldStreams } from './old-streams.ts';
 import { Passage } from './passage.ts';
 import { Targets } from './targets.ts';
@@ -10,7 +11,13 @@ import { Targets } from './targets.ts';
 /** Relays HTTP to a remote server. Sessions, resumption and revisions stay between the client and that server. */
 export function createRelayService(remote: Remote, runtime: Runtime, idleMs: number): Service {
   const sessions = new SessionTable(runtime, describeRemote('http', remote.url), idleMs);
-  const parts = { settings: runtime.settings, sessions, targets: new Targets(remote), oldStreams: new OldStreams() };
+  const parts = {
+    settings: runtime.settings,
+    sessions,
+    targets: new Targets(remote),
+    oldStreams: new OldStreams(),
+    cutStreams: new CutStreams(),
+  };
 
   return {
     handle: (request, response) => new Passage(request, response, parts).run(),

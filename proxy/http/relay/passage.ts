@@ -1,19 +1,19 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { errorMessage } from '../../../input/errors.ts';
+import { errorCode, errorMessage } from '../../../input/errors.ts';
 import { OwedAnswers } from '../../../protocol/owed-answers.ts';
 import { errorCodes } from '../../../protocol/replies.ts';
 import { explainStatus } from '../../../transport/http/client/rejection.ts';
 import type { HeaderList } from '../../../transport/http/headers.ts';
-import { readBody } from '../../../transport/http/read-body.ts';
 import { forwardRequest } from '../../../transport/http/relay.ts';
 import { acknowledge, HttpRefusal, sendRefusal } from '../../../transport/http/server/respond.ts';
 import type { EndWithoutAnswer } from '../../exchanges.ts';
-import type { Admission } from '../../intake.ts';
 import type { ProxySettings } from '../../settings.ts';
-import { decodeRequest, readTarget } from '../read-request.ts';
+import { readTarget } from '../read-request.ts';
 import type { SessionTable } from '../session-table.ts';
 import { warnRarely } from '../warn-rarely.ts';
-import { AnswerRelay } from './answer-relay.ts';
+import { admitBody } from './admit-body.ts';
+import { AnswerRelay, endWithErrors } from './answer-relay.ts';
+import { type CutStreams, readLastEventId } from './cut-streams.ts';
 import { sendReplyEvents } from './held-answer.ts';
 import type { OldStream, OldStreams } from './old-streams.ts';
 import { Seat } from './seat.ts';
@@ -24,20 +24,18 @@ export interface RelayParts {
   sessions: SessionTable;
   targets: Targets;
   oldStreams: OldStreams;
+  cutStreams: CutStreams;
 }
 
-const uncompressed: HeaderList = [['Content-Encoding', 'identity']];
-
-/** One request's way to the server and back. Its body is judged whatever its method, path or content type. */
+/** One request's way to the server and back. */
 export class Passage {
   readonly #request: IncomingMessage;
   readonly #response: ServerResponse;
   readonly #parts: RelayParts;
   readonly #target: URL;
   readonly #oldStream: OldStream | undefined;
-  readonly #owed = new OwedAnswers();
+  readonly #owed: OwedAnswers;
   readonly #seat: Seat;
-  #isBodyReplaced = false;
 
   constructor(request: IncomingMessage, response: ServerResponse, parts: RelayParts) {
     this.#request = request;
@@ -45,12 +43,14 @@ export class Passage {
     this.#parts = parts;
     this.#target = readTarget(request);
     this.#oldStream = parts.oldStreams.find(this.#target);
+    this.#owed = parts.cutStreams.take(request) ?? new OwedAnswers();
     this.#seat = new Seat(request, parts.sessions, this.#oldStream?.sessionKey);
   }
 
   async run(): Promise<void> {
     try {
-      const { forward, messages, reply } = await this.#admit(await readBody(this.#request));
+      const admission = await admitBody(this.#request, this.#seat, this.#parts.settings.refuses);
+      const { forward, messages, reply, bodyHeaders = [] } = admission;
 
       this.#owed.add(messages);
       this.#oldStream?.owed.add(messages);
@@ -61,47 +61,25 @@ export class Passage {
 
       const postReply = this.#oldStream ? undefined : reply;
 
-      await (forward ? this.#forward(forward, postReply) : acknowledge(this.#response, postReply));
+      await (forward ? this.#forward(forward, bodyHeaders, postReply) : acknowledge(this.#response, postReply));
     } finally {
       this.#seat.leave();
     }
   }
 
-  async #admit(body: Buffer): Promise<Admission> {
-    const { refuses } = this.#parts.settings;
-    let text: Buffer;
-
-    try {
-      text = await decodeRequest(this.#request, body, refuses);
-    } catch (error) {
-      if (refuses) {
-        throw error;
-      }
-
-      return this.#seat.findSession().admitUnjudged(body, errorMessage(error));
-    }
-
-    const admission = text.length === 0 ? undefined : this.#seat.findSession(text).fromClient(text);
-
-    if (!admission || admission.forward === text) {
-      return { forward: body, messages: admission?.messages ?? [], reply: undefined };
-    }
-
-    this.#isBodyReplaced = true;
-
-    return admission;
-  }
-
-  async #forward(body: Buffer, reply: string | undefined): Promise<void> {
+  async #forward(body: Buffer, bodyHeaders: HeaderList, reply: string | undefined): Promise<void> {
     const { targets, settings } = this.#parts;
     const { url, headers } = this.#oldStream?.endpoint ?? targets.find(this.#target);
-    const coding = this.#isBodyReplaced && this.#request.headers['content-encoding'] ? uncompressed : [];
     let answer: IncomingMessage;
 
     try {
-      answer = await forwardRequest(this.#request, this.#response, { url, body, headers: [...headers, ...coding] });
+      answer = await forwardRequest(this.#request, this.#response, {
+        url,
+        body,
+        headers: [...headers, ...bodyHeaders],
+      });
     } catch (error) {
-      return this.#reportUnreachable(errorMessage(error));
+      return this.#reportUnreachable(error);
     }
 
     const { statusCode = 0 } = answer;
@@ -113,6 +91,7 @@ export class Passage {
       headers: targets.mapHeaders(answer, url),
       rewrites: settings.rewrites,
       reply,
+      lastEventId: readLastEventId(this.#request),
       mapEndpoint: mayBeOldStream ? (announced) => this.#openOldStream(announced, url) : undefined,
     });
 
@@ -122,7 +101,15 @@ export class Passage {
 
     this.#seat.follow(answer);
     await relay.run();
-    this.#conclude(statusCode, relay);
+
+    // In a session, an answer that was only acknowledged comes on another stream.
+    const isAcknowledged = this.#seat.hasProtocolSession && (statusCode === 202 || this.#oldStream !== undefined);
+
+    if (statusCode >= 300 && relay.lastEventId === undefined) {
+      this.#abandon(statusCode >= 400 ? 'rpc_error' : 'unanswered');
+    } else if (!isAcknowledged) {
+      this.#conclude(relay);
+    }
   }
 
   #openOldStream(announced: string, streamUrl: URL): string {
@@ -141,26 +128,36 @@ export class Passage {
     return this.#parts.oldStreams.add(stream, announced, this.#target);
   }
 
-  #reportUnreachable(message: string): void {
+  #reportUnreachable(error: unknown): void {
+    const message = errorMessage(error);
+    const lastEventId = readLastEventId(this.#request);
+
     if (this.#response.destroyed) {
-      this.#abandon(this.#seat.hasProtocolSession ? 'unanswered' : 'cancelled');
+      this.#conclude({ lastEventId, isBroken: false });
 
       return;
     }
 
     warnRarely(message);
-    sendRefusal(this.#response, new HttpRefusal(502, errorCodes.upstream, message), this.#owed.list());
-    this.#abandon('unanswered');
+
+    // SDK clients drop a failed resumption in silence, and leave its calls to time out.
+    if (lastEventId !== undefined && !this.#owed.isEmpty && isDown(error)) {
+      endWithErrors(this.#response.writeHead(200, { 'content-type': 'text/event-stream' }), this.#owed.list(), message);
+      this.#abandon('unanswered');
+    } else {
+      sendRefusal(this.#response, new HttpRefusal(502, errorCodes.upstream, message), this.#owed.list());
+      this.#conclude({ lastEventId, isBroken: true });
+    }
   }
 
-  /** In a session, an answer may yet come on another stream. Without one, to leave is how a client cancels. */
-  #conclude(status: number, { isResumable, isBroken }: AnswerRelay): void {
-    if (status >= 300) {
-      this.#abandon(status >= 400 ? 'rpc_error' : 'unanswered');
-    } else if (!this.#seat.hasProtocolSession) {
+  /** In a session, the answers may yet come on a resumed stream. Without one, to leave is how a client cancels. */
+  #conclude({ lastEventId, isBroken }: Pick<AnswerRelay, 'lastEventId' | 'isBroken'>): void {
+    if (!this.#seat.hasProtocolSession) {
       this.#abandon(isBroken || this.#response.writableEnded ? 'unanswered' : 'cancelled');
-    } else if (status !== 202 && !isResumable && !this.#oldStream) {
+    } else if (lastEventId === undefined) {
       this.#abandon('unanswered');
+    } else {
+      this.#parts.cutStreams.add(this.#request, lastEventId, this.#owed);
     }
   }
 
@@ -170,4 +167,9 @@ export class Passage {
       this.#seat.findSession().abandon(id, status);
     }
   }
+}
+
+/** A connection that is refused means a server that is gone. Any other failure may pass. */
+function isDown(error: unknown): boolean {
+  return error instanceof Error && errorCode(error.cause) === 'ECONNREFUSED';
 }

@@ -139,14 +139,21 @@ test("stateless requests form sessions by the agent's id, else by connection, an
 });
 
 test('a server that dies or is down gives the client an error, and the proxy serves on', async () => {
-  const { proxy, upstream } = await relayTo((_request, response) => {
-    response.writeHead(200, eventStream).write('data: {"jsonrpc":"2.0","id":1,"res', () => response.destroy());
+  const { proxy, upstream } = await relayTo((_request, response, { id }) => {
+    const lastWords = id === 1 ? 'data: {"jsonrpc":"2.0","id":1,"res' : 'id: e-1\ndata:\n\n';
+
+    response.writeHead(200, eventStream).write(lastWords, () => response.destroy());
   });
 
   const broken = (await proxy.post(toolCall(1, 'a'), session)).text;
 
   expect(readEvents(broken.slice(broken.indexOf('\n\n')))).toMatchObject([{ id: 1, error: { code: -31_002 } }]);
+  await expect(proxy.post(toolCall('resumable', 'a'), session)).rejects.toThrow('aborted');
   await upstream.close();
+
+  const resumed = await proxy.post('', { ...session, 'last-event-id': 'e-1' }, { method: 'GET' });
+
+  expect(readEvents(resumed.text)).toMatchObject([{ id: 'resumable', error: { code: -31_002 } }]);
 
   const refused = await proxy.post(toolCall('two', 'b'), session);
 
@@ -160,7 +167,7 @@ test('a server that dies or is down gives the client an error, and the proxy ser
   await proxy.post(toolCall(3, 'c'), session);
   await proxy.stop();
 
-  expect(proxy.toolCalls().map(({ status }) => status)).toEqual(['unanswered', 'unanswered', 'ok']);
+  expect(proxy.toolCalls().map(({ status }) => status)).toEqual(['unanswered', 'unanswered', 'unanswered', 'ok']);
 });
 
 test('credentials reach the MCP endpoint only, and are neither stored nor printed', async () => {

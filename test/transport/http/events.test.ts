@@ -26,7 +26,15 @@ test('long lines are set aside without changing what any stream says', () => {
         feed(bytes.subarray(start, start + size));
       }
 
-      expect(found).toEqual(expected);
+      expect(found.filter(([data]) => data)).toEqual(expected.filter(([data]) => data));
     }),
   );
+});
+
+test('an id is seen even without data', () => {
+  const ids = [];
+
+  createEventReader(({ id }) => ids.push(id))(Buffer.from('id: 1\r\n\r\n: id: 2\n\nid: 3\ndata:\n\n'));
+
+  expect(ids).toEqual(['1', '3']);
 });
