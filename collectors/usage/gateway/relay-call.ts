@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { errorMessage } from '../../../input/errors.ts';
 import { isObject, type JsonObject, tryParseJson } from '../../../input/json-value.ts';
 import { redactText } from '../../../ledger/redact-text.ts';
+import { joinFrame } from '../../../protocol/frame.ts';
 import { isCompressed } from '../../../transport/http/content-coding.ts';
 import { type HeaderList, isEventStream } from '../../../transport/http/headers.ts';
 import { decompressBody, readBody } from '../../../transport/http/read-body.ts';
