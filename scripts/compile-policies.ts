@@ -1,14 +1,18 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
+import { buildSync } from 'esbuild';
 import { packagePath } from '../input/package-path.ts';
 import { builtInPath } from '../policies/built-in.ts';
+import { parserPath, parserSources } from '../policies/lazy-parser.ts';
 import type { PolicyDefinition } from '../policies/rules/policy-schema.ts';
 import { readPolicy } from '../policies/rules/read-policy.ts';
 import { readProfile } from '../policies/tools/read-profile.ts';
 
-/** Checks the presets and profiles, and writes them into dist/ as JSON. */
+/** Writes into dist/ what judging a call may load: the parsers, and the presets and profiles as checked JSON. */
 export function compilePolicies(): void {
   const presets: PolicyDefinition[] = [];
+
+  bundleParsers();
 
   // Saved one by one, as a preset may extend one whose name sorts before its own.
   for (const file of listFiles('presets')) {
@@ -19,6 +23,19 @@ export function compilePolicies(): void {
   const profiles = listFiles('profiles').map((file) => ({ ...readProfile(file), name: basename(file, '.yaml') }));
 
   writeFileSync(builtInPath('profiles'), JSON.stringify(profiles));
+}
+
+function bundleParsers(): void {
+  for (const [name, contents] of Object.entries(parserSources)) {
+    buildSync({
+      stdin: { contents, resolveDir: packagePath() },
+      outfile: parserPath(name),
+      bundle: true,
+      platform: 'node',
+      target: 'node20',
+      logLevel: 'warning',
+    });
+  }
 }
 
 function listFiles(folder: string): string[] {

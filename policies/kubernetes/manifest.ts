@@ -1,7 +1,7 @@
 import type * as Yaml from 'yaml';
 import { asObject, asString, isObject, type JsonObject, tryParseJson } from '../../input/json-value.ts';
 import type { Trait } from '../action.ts';
-import { lazyPackage } from '../lazy-package.ts';
+import { lazyParser } from '../lazy-parser.ts';
 import { isNestedTooDeeply } from '../nesting.ts';
 import { type Resource, resolveKind, untoldResource } from './resources.ts';
 import { findTraits } from './traits.ts';
@@ -16,7 +16,7 @@ export interface ObjectReference {
 
 export const untoldObject: ObjectReference = { resource: untoldResource, name: null, namespace: null };
 
-const loadYaml = lazyPackage<typeof Yaml>('yaml');
+const loadYaml = lazyParser<Pick<typeof Yaml, 'parseDocument'>>('yaml');
 
 const longestYaml = 16 * 1024 * 1024;
 const mostAliases = 1000;

@@ -2,20 +2,20 @@ import type * as Cel from '@bufbuild/cel';
 import type * as CelExtensions from '@bufbuild/cel/ext';
 import { errorMessage } from '../../input/errors.ts';
 import type { Action } from '../action.ts';
-import { lazyPackage } from '../lazy-package.ts';
+import { lazyParser } from '../lazy-parser.ts';
 
 /** Undefined stands for an error. */
 export type CelCondition = (action: Action, args: unknown) => boolean | undefined;
 
-const loadCel = lazyPackage<typeof Cel>('@bufbuild/cel');
-const loadExtensions = lazyPackage<typeof CelExtensions>('@bufbuild/cel/ext');
+const loadSyntax = lazyParser<Pick<typeof Cel, 'parse'>>('cel-syntax');
+const loadCel = lazyParser<Pick<typeof Cel, 'celEnv' | 'plan'> & Pick<typeof CelExtensions, 'strings'>>('cel');
 
 export function compileCondition(source: string): CelCondition {
   let program: ReturnType<typeof Cel.plan> | undefined;
 
   return (action, args) => {
     try {
-      program ??= loadCel().plan(loadCel().celEnv({ funcs: loadExtensions().strings }), loadCel().parse(source));
+      program ??= loadCel().plan(loadCel().celEnv({ funcs: loadCel().strings }), loadSyntax().parse(source));
 
       const result = program(bindVariables(action, args));
 
@@ -28,7 +28,7 @@ export function compileCondition(source: string): CelCondition {
 
 export function findConditionProblem(source: string): string | undefined {
   try {
-    loadCel().parse(source);
+    loadSyntax().parse(source);
 
     return undefined;
   } catch (error) {

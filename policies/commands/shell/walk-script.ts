@@ -1,7 +1,7 @@
 import type * as Unbash from 'unbash';
 import type { Assignment, Command, For, ParsedScript, Select, SyntaxNode, Word } from 'unbash';
 import { unknownAction } from '../../kubernetes/api-request.ts';
-import { lazyPackage } from '../../lazy-package.ts';
+import { lazyParser } from '../../lazy-parser.ts';
 import { isNestedTooDeeply } from '../../nesting.ts';
 import { readText, type Stream, untold } from '../process.ts';
 import { expandText, expandWord, fieldBreak, readSubstitutions } from './expand-word.ts';
@@ -9,7 +9,7 @@ import { redirect } from './redirections.ts';
 import { runProgram, setParameters } from './run-program.ts';
 import { createSubshell, readBranch, record, type Shell, spend, stepCost, withInput } from './shell-state.ts';
 
-const loadUnbash = lazyPackage<typeof Unbash>('unbash');
+const loadUnbash = lazyParser<typeof Unbash>('unbash');
 
 /** A command with nothing for a shell to do but split it at spaces. Most are, and they need no parser. */
 const plainClientCommand = /^(kubectl|helm) [\w ./:=,@-]*$/;
