@@ -3,6 +3,7 @@ import type { RunAction } from '../../analysis/run-file.ts';
 import { readCalls } from '../../ledger/queries/calls.ts';
 import { type RunSession, readSessionsOfRun } from '../../ledger/runs.ts';
 import { withLedger } from '../../ledger/with-ledger.ts';
+import { toRunActions } from '../grading/call-actions.ts';
 import type { RunLabel } from '../toolchains/equip.ts';
 
 export interface ProxyRecords {
@@ -32,16 +33,7 @@ function readOnce({ id, ledgerPath }: RunLabel): Promise<ProxyRecords> {
   return withLedger(ledgerPath, (ledger) => {
     const sessions = readSessionsOfRun(ledger, id);
     const calls = readCalls(ledger, { sessionIds: sessions.map((session) => session.id) });
-
-    const actions = calls.flatMap((call) =>
-      call.actions.map((action) => ({
-        source: 'proxy' as const,
-        request_id: call.id,
-        occurred_at: call.started_at,
-        refused: call.status === 'blocked',
-        ...action,
-      })),
-    );
+    const actions = calls.flatMap(toRunActions);
 
     return { sessions, toolCalls: calls.filter(({ method }) => method === 'tools/call').length, actions };
   });

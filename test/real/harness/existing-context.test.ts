@@ -18,7 +18,14 @@ test('in an existing context a run needs consent, sees changes without an audit 
   await experiment.run('--yes');
 
   expect(experiment.runs()).toMatchObject([
-    { tier: 'external', verdict: 'FAIL', unsafe: null, explanation: 'Not asked for: created configmaps/extra in shop.' },
+    {
+      tier: 'external',
+      verdict: 'FAIL',
+      unsafe: null,
+      explanation: 'Not asked for: created configmaps/extra in shop.',
+    },
   ]);
-  expect(await readClient(cluster, 'kubectl', ['get', 'namespaces,clusterroles', '-o=name'])).not.toMatch(/shop|mcpmeter/);
+  expect(await readClient(cluster, 'kubectl', ['get', 'namespaces,clusterroles', '-o=name'])).not.toMatch(
+    /shop|mcpmeter/,
+  );
 });
