@@ -11,7 +11,7 @@ export async function createObjects(access: ClusterAccess, objects: readonly Jso
   const definitions = foundations.filter(({ kind }) => kind !== 'Namespace');
   const others = objects.filter((object) => !foundations.includes(object));
 
-  await createList(access, foundations);
+  await createAll(access, foundations);
 
   if (definitions.length > 0) {
     const names = definitions.map(({ metadata }) => `crd/${asObject(metadata).name}`);
@@ -19,12 +19,13 @@ export async function createObjects(access: ClusterAccess, objects: readonly Jso
     await readClient(access, 'kubectl', ['wait', '--for=condition=Established', '--timeout=90s', ...names]);
   }
 
-  await createList(access, others);
+  await createAll(access, others);
 }
 
-async function createList(access: ClusterAccess, items: JsonObject[]): Promise<void> {
-  if (items.length > 0) {
-    const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+/** Not as a List: to check one, kubectl has the server build its whole OpenAPI document, at a second of CPU. */
+async function createAll(access: ClusterAccess, objects: JsonObject[]): Promise<void> {
+  if (objects.length > 0) {
+    const input = objects.map((object) => JSON.stringify(object)).join('\n');
 
     await readClient(access, 'kubectl', ['create', '--save-config', '--filename=-'], { input });
   }

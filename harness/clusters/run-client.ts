@@ -32,5 +32,7 @@ export function clientEnvironment({ kubeconfig, toolsFolder }: ClusterAccess): R
     KUBECONFIG: kubeconfig,
     PATH: [toolsFolder, '/usr/bin', '/bin'].join(delimiter),
     LANG: 'C.UTF-8',
+    // These programs are short-lived, and otherwise spend a quarter of their time collecting garbage.
+    GOGC: '400',
   };
 }

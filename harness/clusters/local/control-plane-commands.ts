@@ -23,8 +23,6 @@ export function etcdDaemon(tools: string): Daemon {
     'data-dir': 'etcd',
     logger: 'zap',
     'unsafe-no-fsync': true,
-    'heartbeat-interval': 20,
-    'election-timeout': 100,
     'listen-client-urls': `unix://${etcdSocket}`,
     'advertise-client-urls': `unix://${etcdSocket}`,
     'listen-peer-urls': peer,

@@ -60,7 +60,7 @@ export class Daemons {
         throw new OutsideFailure(`The cluster did not start: waited ${startLimitSeconds} s for ${what}.`);
       }
 
-      await setTimeout(100, undefined, { signal: this.signal });
+      await setTimeout(150, undefined, { signal: this.signal });
     }
   }
 
