@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { renameSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { errorMessage } from '../../../input/errors.ts';
 import { clusterFiles } from '../cluster-folder.ts';
 import { Daemons } from '../local/daemons.ts';
 import { bringUp, tearDown } from './lifecycle.ts';
@@ -31,8 +30,7 @@ if (process.connected && (await reportStart(() => bringUp(folder, daemons)))) {
 await daemons.stop();
 
 // If this fails the folder stays, and whoever asked tries again and sees why.
-await tearDown(folder).catch((error) => console.error(errorMessage(error)));
-process.exit();
+await tearDown(folder).finally(() => process.exit());
 
 /** The socket gets its name only once it listens, so a refused connection always means a dead keeper. */
 async function listenForStop(): Promise<void> {

@@ -2,9 +2,10 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { OutsideFailure } from '../../../input/errors.ts';
+import { errorMessage, OutsideFailure } from '../../../input/errors.ts';
 import type { JsonObject } from '../../../input/json-value.ts';
 import { packagePath } from '../../../input/package-path.ts';
+import { warn } from '../../../input/terminal-text.ts';
 import type { Cluster } from '../cluster.ts';
 import { clusterFiles, folderPrefix } from '../cluster-folder.ts';
 import { createIdentity } from '../create-identity.ts';
@@ -43,7 +44,7 @@ export async function startCluster({ prepare, claim, ...traits }: Recipe): Promi
   try {
     await awaitStart(keeper, () => 'The process that starts the cluster ended without a word.');
   } catch (error) {
-    await stopCluster(folder);
+    await stopCluster(folder).catch((cause) => warn(`${folder} was not cleared away: ${errorMessage(cause)}`));
     throw error;
   }
 
