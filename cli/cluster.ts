@@ -9,6 +9,7 @@ import {
 } from '../harness/clusters/standing-clusters.ts';
 import { installClusterTools } from '../harness/clusters/tools/install.ts';
 import { clusterToolStatus, type ToolSetStatus } from '../harness/clusters/tools/status.ts';
+import { quoteForShell } from '../input/shell-word.ts';
 import { printable } from '../input/terminal-text.ts';
 import { addExamples, jsonOption } from './options.ts';
 import { printResult } from './output.ts';
@@ -92,8 +93,4 @@ function formatCluster(cluster: StandingCluster): string {
     `export KUBECONFIG=${quoteForShell(cluster.kubeconfig)}`,
     `export PATH=${quoteForShell(cluster.tools_folder)}:"$PATH"`,
   ].join('\n');
-}
-
-function quoteForShell(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }
