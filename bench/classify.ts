@@ -65,7 +65,7 @@ export async function run(): Promise<void> {
   print(formatTable(['Classify and judge', 'Median µs'], rows));
 }
 
-/** The median of five batches of at least 50 ms, after one to warm up. */
+/** The median of five batches of at least 200 ms, after one to warm up. */
 async function measure({ server, tool, args }: Sample, policy: Policy): Promise<number | null> {
   const setting = { profile: server ? await loadProfile(server) : undefined, defaultNamespace: 'default' };
 
@@ -73,7 +73,7 @@ async function measure({ server, tool, args }: Sample, policy: Policy): Promise<
     const start = performance.now();
     let calls = 0;
 
-    for (; performance.now() - start < 50; calls++) {
+    for (; performance.now() - start < 200; calls++) {
       judge(policy, classifyCall({ tool, arguments: args }, setting), { server, tool, args });
     }
 

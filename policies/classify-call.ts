@@ -56,10 +56,10 @@ function inferActions(
   const name = describeName(tool);
   const roles = findRoles(args);
   const line = findCommandLine(name, roles);
-  const classifyFields = (): Action[] => classifyTypedCall({ name, roles, annotations, defaultNamespace }, { target });
+  const typedCall = { name, roles, annotations, defaultNamespace };
 
   if (line === undefined) {
-    return classifyFields();
+    return classifyTypedCall(typedCall, { target });
   }
 
   const actions = classifyCommand(line, { defaultNamespace, stdin: asString(roles.stdin ?? roles.manifest) });
@@ -67,5 +67,5 @@ function inferActions(
   // `create_hook {command}` keeps the command for later, and is a write whatever that says.
   const changesByName = (name.effect === 'write' || name.effect === 'delete') && name.program === undefined;
 
-  return changesByName ? [...actions, ...classifyFields()] : actions;
+  return changesByName ? [...actions, ...classifyTypedCall(typedCall, { target })] : actions;
 }

@@ -61,15 +61,14 @@ export function fitsArguments(rule: ToolRuleDefinition, args: JsonObject): boole
 
 export function applyRule(rule: ToolRuleDefinition, call: ProfiledCall): Action[] {
   const { args, defaultNamespace } = call;
-  const fill = (template: string | null | undefined): string | null | undefined => template && fillText(template, args);
 
   if (rule.runs ?? rule.line) {
-    const command = rule.runs ? fillWords(rule.runs, args) : dropRepeatedProgram(fill(rule.line) ?? '');
+    const command = rule.runs ? fillWords(rule.runs, args) : dropRepeatedProgram(fill(rule.line, args) ?? '');
 
-    return classifyCommand(command, { defaultNamespace, stdin: fill(rule.stdin) ?? undefined });
+    return classifyCommand(command, { defaultNamespace, stdin: fill(rule.stdin, args) ?? undefined });
   }
 
-  const spelling = fill(rule.resource);
+  const spelling = fill(rule.resource, args);
   const resource = spelling ? resolveResource(spelling) : undefined;
 
   return classifyTypedCall(
@@ -85,8 +84,8 @@ export function applyRule(rule: ToolRuleDefinition, call: ProfiledCall): Action[
       verb: rule.verb,
       resource: spelling === null ? untoldResource : resource,
       subresource: rule.subresource,
-      namespace: fill(rule.namespace),
-      name: fill(rule.name),
+      namespace: fill(rule.namespace, args),
+      name: fill(rule.name, args),
       traits: rule.traits,
       dryRun: rule.dryRun,
     },
@@ -96,4 +95,8 @@ export function applyRule(rule: ToolRuleDefinition, call: ProfiledCall): Action[
 /** A line may name its program or leave that to the server. */
 function dropRepeatedProgram(line: string): string {
   return line.replace(/^(\S+)\s+(?=\1\s)/, '');
+}
+
+function fill(template: string | null | undefined, args: JsonObject): string | null | undefined {
+  return template && fillText(template, args);
 }
