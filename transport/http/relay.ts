@@ -20,6 +20,8 @@ export interface AnswerOptions {
   endBroken?: () => void;
 }
 
+const mostUnsentBytes = 1024 * 1024;
+
 /** Sends a client's request on, and resolves to the server's answer. If the client goes away, so does the request. */
 export function forwardRequest(
   request: IncomingMessage,
@@ -48,7 +50,7 @@ export async function relayAnswer(
   const closed = new Promise((resolve) => answer.once('close', resolve));
 
   startAnswer(answer, response, headers);
-  answer.pipe(response);
+  pump(answer, response);
 
   await Promise.all([closed, watch && watchBody(answer, watch)]);
 
@@ -57,10 +59,29 @@ export async function relayAnswer(
   }
 }
 
-/** Sends an answer's status and headers: with its first chunk if that is here already, else by themselves. */
+/** Sends an answer's status and headers: in one write with whatever of its body is here already. */
 export function startAnswer(answer: IncomingMessage, response: ServerResponse, headers: HeaderList): void {
   response.writeHead(answer.statusCode ?? 502, answer.statusMessage, flattenHeaders(headers));
-  setImmediate(() => response.writableEnded || response.flushHeaders());
+  response.cork();
+
+  setImmediate(() => {
+    if (!response.writableEnded) {
+      response.flushHeaders();
+      response.uncork();
+    }
+  });
+}
+
+/** As `pipe`, which would stop and restart the answer at every chunk of over 16 KB, even for a client that keeps up. */
+function pump(answer: IncomingMessage, response: ServerResponse): void {
+  answer.on('data', (chunk: Buffer) => {
+    if (!response.write(chunk) && response.writableLength > mostUnsentBytes) {
+      answer.pause();
+    }
+  });
+
+  answer.on('end', () => response.end());
+  response.on('drain', () => answer.resume());
 }
 
 function narrowHeader(header: HeaderList[number]): HeaderList[number] {
