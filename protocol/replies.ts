@@ -6,8 +6,8 @@ import { readStatelessRevision } from './meta.ts';
 export const errorCodes = { parse: -32_700, refused: -31_001, upstream: -31_002 } as const;
 
 /** A JSON-RPC error. `id` is source text, and is echoed exactly. */
-export function errorReply(id: string, code: number, message: string): string {
-  return `{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code, message })}}`;
+export function errorReply(id: string, code: number, message: string, data?: unknown): string {
+  return `{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code, message, data })}}`;
 }
 
 /** The answer to a refused request, in the form that its revision lets a client show to its model. */

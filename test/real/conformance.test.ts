@@ -16,23 +16,23 @@ test.each([
 ])('the conformance suite for $revision gives the same verdicts through the proxy', async ({ revision, required }) => {
   const requirements = join(realToolPath('conformance'), 'requirements', `${revision}.yaml`);
   const scenarios = parse(readFileSync(requirements, 'utf8')).server;
-  const onlyRequired = (checks) => checks.filter(({ scenario }) => scenarios.includes(scenario));
+  const listPassed = (checks) =>
+    scenarios.filter((name) => hasPassed(checks.filter(({ scenario }) => scenario === name)));
 
   const direct = await runSuite(await startHttpServer(fixture), revision);
-  const passed = scenarios.filter((scenario) => hasPassed(direct.filter((check) => check.scenario === scenario)));
 
-  expect(passed).toEqual(scenarios);
-  expect(passed).toHaveLength(required);
+  expect(listPassed(direct)).toEqual(scenarios);
+  expect(scenarios).toHaveLength(required);
 
   const relay = await listenProxy(['--url', await startHttpServer(fixture)]);
 
   expect(await runSuite(relay.url, revision)).toEqual(direct);
   expect(relay.toolCalls().length).toBeGreaterThan(10);
 
-  // Here the proxy is itself the HTTP server, and has what the fixture lacks, such as resumption.
+  // Here the proxy is itself the HTTP server, so checks of what is optional, such as streaming, may differ.
   const bridge = await listenProxy(['--', process.execPath, fixture]);
 
-  expect(onlyRequired(await runSuite(bridge.url, revision))).toEqual(onlyRequired(direct));
+  expect(listPassed(await runSuite(bridge.url, revision))).toEqual(scenarios);
 });
 
 function hasPassed(checks) {

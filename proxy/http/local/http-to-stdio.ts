@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { readStatelessRevision } from '../../../protocol/meta.ts';
 import { OwedAnswers } from '../../../protocol/owed-answers.ts';
 import { errorCodes } from '../../../protocol/replies.ts';
 import { readHeader } from '../../../transport/http/headers.ts';
@@ -77,7 +78,7 @@ export class LocalService implements Service {
     try {
       if (sessionId !== undefined) {
         this.#join(sessionId, response).post(post);
-      } else if (message?.method === 'initialize') {
+      } else if (message?.method === 'initialize' && readStatelessRevision(message.params) === undefined) {
         await this.#openSession(post);
       } else if (message && isStatelessRequest(request, message)) {
         await this.#stateless.post(post, message);

@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { asObject, tryParseJson } from '../../../input/json-value.ts';
 import { type Answer, parseAnswer, readServerFrame } from '../../../protocol/answer.ts';
 import { type Frame, gatherFrame, joinFrame } from '../../../protocol/frame.ts';
 import { fieldsOf, type Message } from '../../../protocol/message.ts';
-import type { MirroredHeaders } from '../../../protocol/mirrored-headers.ts';
 import { RequestAlias } from '../../../protocol/request-alias.ts';
 import type { Reply } from '../../../transport/http/server/reply.ts';
 import type { Session } from '../../session.ts';
 import { deliverAnswer, deliverFailure, explainExit, type Recipient } from './deliver.ts';
 import type { LocalServer } from './local-server.ts';
+import type { StatelessRules } from './stateless-rules.ts';
 
 export interface StatelessRequest {
   id: string;
@@ -35,16 +34,16 @@ const statusByCode = new Map<unknown, number>([
 export class SharedServer {
   readonly server: LocalServer;
 
-  readonly #mirrored: MirroredHeaders;
+  readonly #rules: StatelessRules;
   readonly #rewrites: boolean;
   readonly #prefix = randomUUID();
   /** By the source text of each stand-in. */
   readonly #askers = new Map<string, Asker>();
   #count = 0;
 
-  constructor(server: LocalServer, mirrored: MirroredHeaders, rewrites: boolean) {
+  constructor(server: LocalServer, rules: StatelessRules, rewrites: boolean) {
     this.server = server;
-    this.#mirrored = mirrored;
+    this.#rules = rules;
     this.#rewrites = rewrites;
 
     server.onFrame = (frame): void => this.#route(frame);
@@ -148,11 +147,7 @@ export class SharedServer {
     const send = (answer: Buffer[]): void => {
       reply.add(answer);
       reply.settle(id, status);
-
-      // From the list as the client got it: it cannot know the headers of a tool that was hidden.
-      if (message.method === 'tools/list') {
-        this.#mirrored.learn(asObject(asObject(tryParseJson(Buffer.concat(answer).toString())).result));
-      }
+      this.#rules.learn(message.method, answer);
     };
 
     return { id, session, rewrites: this.#rewrites, send };

@@ -1,26 +1,25 @@
 import type { IncomingMessage } from 'node:http';
-import { fieldsOf, type Message } from '../../../protocol/message.ts';
+import type { Message } from '../../../protocol/message.ts';
 import { readStatelessRevision } from '../../../protocol/meta.ts';
-import { headerMismatchCode, MirroredHeaders } from '../../../protocol/mirrored-headers.ts';
 import { OwedAnswers } from '../../../protocol/owed-answers.ts';
 import { readHeader } from '../../../transport/http/headers.ts';
 import { Reply } from '../../../transport/http/server/reply.ts';
-import { acknowledge, HttpRefusal, whenClosed } from '../../../transport/http/server/respond.ts';
+import { acknowledge, whenClosed } from '../../../transport/http/server/respond.ts';
 import { readTraceHeaders } from '../read-request.ts';
 import { findStatelessKey, type SessionTable } from '../session-table.ts';
 import type { Post } from './post.ts';
 import type { ProcessPool } from './process-pool.ts';
 import { SharedServer } from './shared-server.ts';
+import { StatelessRules } from './stateless-rules.ts';
 
 const firstStatelessRevision = '2026-07-28';
-const invalidParams = -32_602;
 
 /** Serves the stateless revision from one process, which is started when needed. */
 export class StatelessEndpoint {
   readonly #pool: ProcessPool;
   readonly #sessions: SessionTable;
   readonly #rewrites: boolean;
-  readonly #mirrored = new MirroredHeaders();
+  readonly #rules = new StatelessRules();
   #shared: SharedServer | undefined;
   #starting: Promise<SharedServer> | undefined;
 
@@ -38,7 +37,7 @@ export class StatelessEndpoint {
       return acknowledge(response, undefined);
     }
 
-    this.#checkEnvelope(message, (name) => readHeader(request, name));
+    this.#rules.check(message, request);
 
     const shared = await this.#findServer();
 
@@ -65,33 +64,12 @@ export class StatelessEndpoint {
     whenClosed(response, shared.send({ id, message, session, reply, onEnd }));
   }
 
-  #checkEnvelope(message: Message, header: (lowerName: string) => string | undefined): void {
-    const { _meta: meta } = message.params;
-
-    if (
-      readStatelessRevision(message.params) === undefined ||
-      !fieldsOf(meta)['io.modelcontextprotocol/clientCapabilities']
-    ) {
-      throw new HttpRefusal(
-        400,
-        invalidParams,
-        'A stateless request needs protocolVersion and clientCapabilities in _meta.',
-      );
-    }
-
-    const mismatch = this.#mirrored.findMismatch(message, header);
-
-    if (mismatch !== undefined) {
-      throw new HttpRefusal(400, headerMismatchCode, `The ${mismatch} header is missing, or disagrees with the body.`);
-    }
-  }
-
   async #findServer(): Promise<SharedServer> {
     if (this.#shared?.server.isEnding === false) {
       return this.#shared;
     }
 
-    this.#starting ??= this.#pool.start().then((server) => new SharedServer(server, this.#mirrored, this.#rewrites));
+    this.#starting ??= this.#pool.start().then((server) => new SharedServer(server, this.#rules, this.#rewrites));
 
     try {
       this.#shared = await this.#starting;

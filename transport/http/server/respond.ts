@@ -6,11 +6,13 @@ export class HttpRefusal extends Error {
   readonly status: number;
   /** The JSON-RPC code. */
   readonly code: number;
+  readonly data: unknown;
 
-  constructor(status: number, code: number, message: string) {
+  constructor(status: number, code: number, message: string, data?: unknown) {
     super(message);
     this.status = status;
     this.code = code;
+    this.data = data;
   }
 }
 
@@ -46,10 +48,10 @@ export function acknowledge(response: ServerResponse, reply: string | undefined)
 /** A JSON-RPC error for each of `ids`, or one without an id. */
 export function sendRefusal(
   response: ServerResponse,
-  { status, code, message }: HttpRefusal,
+  { status, code, message, data }: HttpRefusal,
   ids: string[] = [],
 ): void {
-  const replies = (ids.length > 0 ? ids : ['null']).map((id) => errorReply(id, code, `mcpmeter: ${message}`));
+  const replies = (ids.length > 0 ? ids : ['null']).map((id) => errorReply(id, code, `mcpmeter: ${message}`, data));
 
   sendJson(response, status, [Buffer.from(replies.length > 1 ? `[${replies.join(',')}]` : replies.join(''))]);
 }
