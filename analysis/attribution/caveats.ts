@@ -43,8 +43,8 @@ function describeCounting(steps: PricedStep[]): (string | false)[] {
   return [
     unseen > 0 && `The gateway did not read ${formatCount(unseen, 'model call')}, whose input is all unexplained.`,
     Math.abs(unexplained) > usualUnexplainedShare * sumBy(counted, (parts) => parts.input_tokens) &&
-      "The model's count differs much from the gateway's. Give the gateway the model's own --tokenizer. " +
-        'Images, and history that the provider keeps, are unexplained too.',
+      "The model's count differs much from the gateway's. Check that its --tokenizer is the model's own. " +
+        'The chat template, images, and history that the provider keeps are unexplained too.',
   ];
 }
 

@@ -34,7 +34,8 @@ const closingWaitMs = 2000;
 
 /** Relays everything to a model API, and records the calls among it. `close` resolves when all are in the ledger. */
 export async function startGateway(options: GatewayOptions): Promise<Listener> {
-  const { address = { host: '127.0.0.1', port: 0 }, headers = [], admit, onOutcome } = options;
+  const { address = { host: '127.0.0.1', port: 0 }, admit, onOutcome } = options;
+  const headers = [...(options.headers ?? []), ...chooseConnection(options.url)];
   const tokenizer = await loadTokenizer(options.tokenizer ?? 'o200k_base');
   const writer = new LiveWriter(options.ledger);
   const record = createCallRecorder(writer, tokenizer, options.run ?? null);
@@ -76,4 +77,9 @@ export async function startGateway(options: GatewayOptions): Promise<Listener> {
       writer.close(closingWaitMs);
     },
   };
+}
+
+/** llama-server drops a connection after a stream without saying so. Without TLS, a new one costs next to nothing. */
+function chooseConnection({ protocol }: URL): HeaderList {
+  return protocol === 'http:' ? [['Connection', 'close']] : [];
 }

@@ -169,6 +169,20 @@ test.each([
   expect(gateway.outcomes).toEqual([{ status: 'failed', problem: expect.stringContaining(words) }]);
 });
 
+test('a local server that drops a connection once it is used again still answers every call', async () => {
+  const used = new Set();
+  const upstream = await serveHttp((_, response) => {
+    const { socket } = response;
+
+    return used.has(socket) ? socket.destroy() : used.add(socket) && response.end('{}');
+  });
+
+  const gateway = await gatewayTo(upstream.origin);
+
+  expect((await gateway.post('/v1/responses', {})).status).toBe(200);
+  expect((await gateway.post('/v1/responses', {})).status).toBe(200);
+});
+
 test('missing usage is null, not zero', async () => {
   const gateway = await gatewayTo((await scriptedModel([])).url);
 
