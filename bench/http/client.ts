@@ -1,4 +1,5 @@
 import { Agent, type OutgoingHttpHeaders, request as requestHttp } from 'node:http';
+import { text } from 'node:stream/consumers';
 import type { BenchClient } from '../relay/client.ts';
 import type { Listening } from './stage.ts';
 
@@ -24,11 +25,11 @@ export function connectHttp({ pid, origin }: Listening, extraHeaders: OutgoingHt
 
         Object.assign(headers, session && { 'mcp-session-id': session });
 
-        answer.resume().on('end', () => {
-          return answer.statusCode === 200
-            ? resolve(performance.now() - start)
-            : reject(new Error(`HTTP ${answer.statusCode}`));
-        });
+        if (answer.statusCode === 200) {
+          answer.resume().on('end', () => resolve(performance.now() - start));
+        } else {
+          text(answer).then((problem) => reject(new Error(`HTTP ${answer.statusCode}: ${problem}`)), reject);
+        }
       });
 
       outgoing.on('error', reject).end(body);

@@ -6,7 +6,8 @@ import { createAnswerer } from '../relay/answers.ts';
 const answer = createAnswerer(process.argv[2] ?? '');
 let sessions = 0;
 
-createServer(async (request, response) => {
+// On a busy machine, Node's 5 s would drop connections with a request already waiting in them.
+createServer({ keepAliveTimeout: 60_000 }, async (request, response) => {
   const [start, ending] = request.method === 'POST' ? answer(await text(request)) : [];
 
   if (!start) {

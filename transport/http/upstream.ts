@@ -18,9 +18,9 @@ export interface UpstreamExchange {
 
 const connectTimeoutMs = 10_000;
 
-// `timeout` ends idle connections only. It lies below the 5 s after which Node and uvicorn servers drop them, as a
-// call sent on a dying connection cannot safely be sent again.
-const agentOptions = { keepAlive: true, timeout: 4000 };
+// `timeout` ends idle connections only. It lies well below the 5 s after which Node and uvicorn servers drop them, as
+// a call sent on a dying connection cannot safely be sent again.
+const agentOptions = { keepAlive: true, timeout: 2000 };
 const httpAgent = new HttpAgent(agentOptions);
 const httpsAgent = new HttpsAgent(agentOptions);
 
