@@ -144,11 +144,9 @@ function lineBreakAt(text: string, offset: number): string {
     start -= 1;
   }
 
-  if (start > 0 && text[start - 1] !== '\n') {
-    return '';
-  }
+  const lineEnd = start === 0 ? '\n' : /(\r\n|[\r\n])$/.exec(text.slice(Math.max(0, start - 2), start))?.[0];
 
-  return (text[start - 2] === '\r' ? '\r\n' : '\n') + text.slice(start, offset);
+  return lineEnd === undefined ? '' : lineEnd + text.slice(start, offset);
 }
 
 function skip(text: string, offset: number, stickyPattern: RegExp): number {

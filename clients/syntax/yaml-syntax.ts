@@ -12,11 +12,18 @@ export const yamlSyntax: Syntax = {
 };
 
 function parse(text: string, file: string): ParsedText {
-  const document = parseDocument(text, { merge: true, prettyErrors: false, keepSourceTokens: true, stringKeys: true });
+  // A lone carriage return ends a line in YAML, but not for this parser. The offsets stay the same.
+  const source = text.replace(/\r(?!\n)/g, '\n');
+  const document = parseDocument(source, {
+    merge: true,
+    prettyErrors: false,
+    keepSourceTokens: true,
+    stringKeys: true,
+  });
   const [error] = document.errors;
 
   if (error) {
-    throw new BadInput(`${file}:${lineAt(text, error.pos[0])}: this is not valid YAML (${error.message}).`);
+    throw new BadInput(`${file}:${lineAt(source, error.pos[0])}: this is not valid YAML (${error.message}).`);
   }
 
   const findPairs = (path: string[]): Pair[] => {

@@ -39,8 +39,8 @@ const layouts = {
   'YAML with empty args': `extensions:\n  a:\n    cmd: x\n    args:\n    name: a\n  b:\n    cmd: y\n    args: null\n`,
 };
 
-describe.each(Object.entries(layouts))('%s', (_title, layout) => {
-  describe.each(['\n', '\r\n'])('with %j', (lineEnd) => {
+describe.each(Object.entries(layouts))('%s', (title, layout) => {
+  describe.each(title.startsWith('TOML') ? ['\n', '\r\n'] : ['\n', '\r\n', '\r'])('with %j', (lineEnd) => {
     const text = layout.replaceAll('\n', lineEnd);
     const countNotes = (config) => config.text.split('note').length;
 
