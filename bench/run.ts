@@ -8,6 +8,7 @@ const benchmarks: Record<string, () => Promise<{ run(): Promise<void> }>> = {
   counter: () => import('./counter.ts'),
   audit: () => import('./audit.ts'),
   classify: () => import('./classify.ts'),
+  ledger: () => import('./ledger.ts'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);

@@ -1,5 +1,5 @@
 import { computeFigures, stratify } from '../analysis/compare/figures.ts';
-import { judgeDifference } from '../analysis/compare/pairs.ts';
+import { cautionFor, judgeDifference } from '../analysis/compare/pairs.ts';
 import { groupBy } from '../analysis/grouping.ts';
 import type { Run } from '../ledger/queries/runs.ts';
 
@@ -39,7 +39,7 @@ export function simulateFalseVerdicts(design: Design, rivals: number): number {
 
   const mistaken = Array.from({ length: design.trials }, drawScores).filter((baseline) =>
     Array.from({ length: rivals }, drawScores).some(
-      (rival) => judgeDifference(rival, baseline, rivals).conclusion !== 'too close to call',
+      (rival) => judgeDifference(rival, baseline, cautionFor('score', rivals)).conclusion !== 'too close to call',
     ),
   );
 

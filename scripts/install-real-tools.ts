@@ -1,10 +1,12 @@
 import { installClusterTools } from '../harness/clusters/tools/install.ts';
 import { errorMessage } from '../input/errors.ts';
 import { installRealTool } from './real-tools/cache.ts';
+import { installChromium } from './real-tools/chromium.ts';
 import { type RealTool, realTools } from './real-tools/tools.ts';
 
 const installers = new Map<string, () => Promise<unknown>>([
   ['cluster', installClusterTools],
+  ['chromium', installChromium],
   ...(Object.keys(realTools) as RealTool[]).map(
     (name) => [name, () => installRealTool(name, realTools[name])] as const,
   ),

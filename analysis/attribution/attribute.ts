@@ -1,6 +1,6 @@
 import type { UsageTotals } from '../../ledger/model-calls.ts';
 import type { Ledger } from '../../ledger/open.ts';
-import { readAgentWork, type WorkId } from '../../ledger/queries/agent-work.ts';
+import { type AgentWork, readAgentWork, type WorkId } from '../../ledger/queries/agent-work.ts';
 import { readCalls } from '../../ledger/queries/calls.ts';
 import type { ModelReport } from '../../ledger/queries/model-reports.ts';
 import { sumReturnedBytes } from '../../ledger/queries/returned-bytes.ts';
@@ -37,7 +37,10 @@ export interface Attribution {
 
 /** Where the input tokens of a run or a session went. */
 export function attribute(ledger: Ledger, id: WorkId, prices?: Prices): Attribution {
-  const { sessions, reports } = readAgentWork(ledger, id);
+  return attributeWork(ledger, readAgentWork(ledger, id), prices);
+}
+
+export function attributeWork(ledger: Ledger, { sessions, reports }: AgentWork, prices?: Prices): Attribution {
   const { responses, sources, disagreements } = reconcile(reports);
   const sessionIds = sessions.map((session) => session.id);
   const isCounted = responses.some(({ split }) => split);

@@ -7,7 +7,7 @@ import type { Attribution } from './attribute.ts';
 import { type CallParts, type PartName, partNames } from './call-parts.ts';
 import { type ToolShare, tokensOfTool } from './tool-shares.ts';
 
-const partLabels: Record<PartName, string> = {
+export const partLabels: Record<PartName, string> = {
   base: 'base prompt',
   schemas: 'schemas',
   conversation: 'conversation',

@@ -1,6 +1,7 @@
 import { type Block, type Column, heading, list, type Marked, note, table } from '../document/blocks.ts';
 import { tokensPerSuccessChart, tradeOffChart } from './charts.ts';
 import type { Comparison, ToolchainFigures } from './comparison.ts';
+import { extraTokenBlocks } from './extra-token-blocks.ts';
 import { type FormatFigure, formatInterval, formats } from './figure-text.ts';
 import type { EstimatedFigure, WithBounds } from './figures.ts';
 import { roundBlocks, scenarioBlocks } from './grid-blocks.ts';
@@ -23,6 +24,7 @@ export function comparisonBlocks(comparison: Comparison): Block[] {
     ...standingBlocks(comparison),
     ...scenarioBlocks(comparison),
     ...roundBlocks(comparison),
+    ...extraTokenBlocks(comparison),
     ...pairBlocks(comparison),
     ...conclusionBlocks(comparison),
   ];

@@ -2,6 +2,7 @@ import type { Run } from '../../ledger/queries/runs.ts';
 import { distinct, indexBy } from '../grouping.ts';
 import { findDesignCaveats } from './caveats.ts';
 import { type Contender, findBaselines, findContenders, pairArms, pairToolchains } from './contenders.ts';
+import { type Attributions, type ExtraTokens, explainExtraTokens } from './extra-tokens.ts';
 import { computeFigures, type Figures, stratify, successOf } from './figures.ts';
 import { judgePairs, type Pair } from './pairs.ts';
 import type { Selection } from './selection.ts';
@@ -18,13 +19,18 @@ export interface Comparison {
   toolchains: ToolchainFigures[];
   pairs: Pair[];
   arms: Pair[];
+  extra_tokens: ExtraTokens[];
   by_scenario: (Figures & { name: string; scenario: string; attempts: Pick<Run, 'id' | 'round' | 'verdict'>[] })[];
   by_round: (Figures & { name: string; round: number })[];
   caveats: string[];
   conclusions: string[];
 }
 
-export function compareRuns({ runs, caveats }: Selection<Run>, baseline: string | null): Comparison {
+export function compareRuns(
+  { runs, caveats }: Selection<Run>,
+  baseline: string | null,
+  attributions: Attributions = new Map(),
+): Comparison {
   const contenders = findContenders(runs);
   const baselines = baseline === null ? [] : findBaselines(contenders, baseline);
   const k = findFewestAttempts(contenders);
@@ -34,7 +40,8 @@ export function compareRuns({ runs, caveats }: Selection<Run>, baseline: string 
     .sort((first, second) => bestFirst(first.figures, second.figures));
 
   const ranked = standings.map(({ contender }) => contender);
-  const pairs = judgePairs(pairToolchains(ranked, baselines));
+  const pairings = pairToolchains(ranked, baselines);
+  const pairs = judgePairs(pairings);
   const arms = judgePairs(pairArms(contenders));
 
   const toolchains = standings.map(({ contender, figures }) => ({
@@ -52,6 +59,7 @@ export function compareRuns({ runs, caveats }: Selection<Run>, baseline: string 
     toolchains,
     pairs,
     arms,
+    extra_tokens: baseline === null ? [] : pairings.map((pairing) => explainExtraTokens(pairing, attributions)),
     by_scenario: splitBy(ranked, 'scenario').map(([name, scenario, own]) => ({
       name,
       scenario,

@@ -43,7 +43,7 @@ export function buildConfusion(ledger: Ledger, all: readonly RecordedRun[]): Con
 export function confusionBlocks(matrices: readonly ConfusionMatrix[]): Block[] {
   const rows = matrices.flatMap((matrix) => matrix.rows);
   const others = rows.flatMap(({ written }) => written.map(({ kind }) => kind)).sort();
-  const kinds = distinct([...rows.map(({ asked }) => asked), ...others]);
+  const kinds = distinct([...rows.map(({ asked }) => asked).sort(), ...others]);
 
   const blocks = matrices.flatMap((matrix) => [
     heading(`Kind asked for against kind written${matrix.arm === null ? '' : `: ${matrix.arm}`}`),

@@ -1,6 +1,6 @@
 import { formatPercent } from '../text/numbers.ts';
 
-export type FormatFigure = (value: number | null) => string;
+export type FormatFigure = (value: number | null, digits?: number) => string;
 
 const whole = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0, roundingMode: 'halfEven' });
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
@@ -14,6 +14,8 @@ export const formats = {
   compact: (value) => (value === null ? '-' : compact.format(value)),
   significant: (value) => (value === null ? '-' : significant.format(value)),
   signed: (value) => (value !== null && value >= 0 ? '+' : '') + decimals(3)(value),
+  change: (value, digits = 0) =>
+    value?.toLocaleString('en-US', { signDisplay: 'exceptZero', maximumFractionDigits: digits }) ?? '-',
   chance: formatChance,
   times: (value) => (value === null ? '-' : `${value.toFixed(2)}x`),
 } satisfies Record<string, FormatFigure>;

@@ -9,7 +9,7 @@ import {
   scale,
   withoutInterval,
 } from '../statistics/estimate.ts';
-import { estimateAmount, estimateScore } from '../statistics/stratified.ts';
+import { estimateAmount, estimateScore, failureCosts } from '../statistics/stratified.ts';
 import { isAttempt } from './contenders.ts';
 
 export type EstimatedFigure =
@@ -90,12 +90,15 @@ export function flatten<Name extends string>(estimates: Record<Name, Estimate>, 
 }
 
 function estimateFigures(runs: readonly Run[], k: number): Record<EstimatedFigure, Estimate> {
-  const score = estimateScore([...stratify(runs, (run) => run.score).values()]);
+  const score = estimateScore([...stratify(runs, (run) => run.score).values()], failureCosts.score);
   const inputTokens = estimateMedian(measured(runs, (run) => run.input_tokens));
 
   return {
     score,
-    weighted_score: estimateScore([...stratify(runs, (run) => run.weighted_score).values()]),
+    weighted_score: estimateScore(
+      [...stratify(runs, (run) => run.weighted_score).values()],
+      failureCosts.weighted_score,
+    ),
     pass_rate: estimateShare(countVerdicts(runs, 'PASS'), countVerdicts(runs, 'PASS', 'FAIL')),
     pass_k: estimatePassK(runs, k),
     completion: estimateMeanShare(measured(runs, (run) => run.completion)),

@@ -1,7 +1,10 @@
 import { BadInput } from '../../input/errors.ts';
 import type { Ledger } from '../../ledger/open.ts';
+import { readWorkOfRuns } from '../../ledger/queries/agent-work.ts';
 import { listRunExperiments, type RecordedRun, readRuns } from '../../ledger/queries/runs.ts';
+import { attributeWork } from '../attribution/attribute.ts';
 import { type Comparison, compareRuns } from './comparison.ts';
+import type { Attributions } from './extra-tokens.ts';
 import { chooseExperiment, type RunFilter, type Selection, selectRuns } from './selection.ts';
 
 export interface CompareOptions {
@@ -17,7 +20,9 @@ export function compareExperiment(ledger: Ledger, options: CompareOptions): Comp
   const planned = listRunExperiments(ledger).find(({ experiment }) => experiment === runs[0]?.experiment)?.baseline;
   const baseline = options.baseline ?? runs.find(({ toolchain }) => toolchain === planned)?.toolchain;
 
-  return compareRuns(selection, baseline ?? null);
+  return baseline === undefined
+    ? compareRuns(selection, null)
+    : compareRuns(selection, baseline, attributeRuns(ledger, runs));
 }
 
 export function selectExperiment(ledger: Ledger, options: CompareOptions): Selection<RecordedRun> {
@@ -31,4 +36,11 @@ export function selectExperiment(ledger: Ledger, options: CompareOptions): Selec
   const selection = selectRuns(readRuns(ledger, experiment), options.where ?? []);
 
   return { ...selection, caveats: [...caveats, ...selection.caveats] };
+}
+
+function attributeRuns(ledger: Ledger, runs: readonly RecordedRun[]): Attributions {
+  const ids = runs.map(({ id }) => id);
+  const measured = [...readWorkOfRuns(ledger, ids)].filter(([, { reports }]) => reports.length > 0);
+
+  return new Map(measured.map(([id, work]) => [id, attributeWork(ledger, work)]));
 }

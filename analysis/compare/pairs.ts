@@ -2,7 +2,13 @@ import type { Run } from '../../ledger/queries/runs.ts';
 import { distinct, sumBy } from '../grouping.ts';
 import { resampleMeans, shareAhead } from '../statistics/bootstrap.ts';
 import { defaultRisk, type Estimate, estimateRatio, withoutInterval } from '../statistics/estimate.ts';
-import { countRoundsToSettle, estimateDifference, type Strata } from '../statistics/stratified.ts';
+import {
+  type Caution,
+  countRoundsToSettle,
+  estimateDifference,
+  failureCosts,
+  type Strata,
+} from '../statistics/stratified.ts';
 import { type Contender, isAttempt, type Pairing } from './contenders.ts';
 import { estimateTokensPerSuccess, flatten, stratify, successOf, type WithBounds } from './figures.ts';
 
@@ -34,33 +40,33 @@ export function judgePairs(pairings: readonly Pairing[]): Pair[] {
   return pairings.map((pairing) => judgePair(pairing, pairings.length, resample));
 }
 
-/** The verdict on one of `pairCount` pairs, from the scores of both sides on the same scenarios. */
+/** The verdict on a pair, from the scores of both sides on the same scenarios. */
 export function judgeDifference(
   first: Strata,
   second: Strata,
-  pairCount: number,
+  caution: Caution,
 ): { difference: Estimate; conclusion: Pair['conclusion'] } {
-  const difference = first.length > 0 ? estimateDifference(first, second, riskOfOne(pairCount)) : withoutInterval(null);
+  const difference = first.length > 0 ? estimateDifference(first, second, caution) : withoutInterval(null);
 
   return { difference, conclusion: conclude(difference, 0, 'behind', 'ahead') };
 }
 
 /** The 5% risk of any false verdict is split among the pairs (Bonferroni). */
-function riskOfOne(pairCount: number): number {
-  return defaultRisk / pairCount;
+export function cautionFor(metric: Pair['metric'], pairCount: number): Caution {
+  return { risk: defaultRisk / pairCount, failureCost: failureCosts[metric] };
 }
 
 function judgePair([a, b]: Pairing, pairCount: number, resample: Resample): Pair {
-  const risk = riskOfOne(pairCount);
   const [runsOfA, runsOfB] = [a.runs.filter(isAttempt), b.runs.filter(isAttempt)];
   const metric = [runsOfA, runsOfB].every((runs) => runs.some(({ score }) => score !== null)) ? 'score' : 'success';
+  const caution = cautionFor(metric, pairCount);
   const figureOf = metric === 'score' ? (run: Run): number | null => run.score : successOf;
   const [first, second] = keepShared(stratify(runsOfA, figureOf), stratify(runsOfB, figureOf));
-  const { difference, conclusion } = judgeDifference(first, second, pairCount);
+  const { difference, conclusion } = judgeDifference(first, second, caution);
 
   const ratio = estimateRatio(
-    estimateTokensPerSuccess(onScenariosOf(runsOfB, runsOfA), risk),
-    estimateTokensPerSuccess(onScenariosOf(runsOfA, runsOfB), risk),
+    estimateTokensPerSuccess(onScenariosOf(runsOfB, runsOfA), caution.risk),
+    estimateTokensPerSuccess(onScenariosOf(runsOfA, runsOfB), caution.risk),
   );
 
   return {
@@ -70,7 +76,7 @@ function judgePair([a, b]: Pairing, pairCount: number, resample: Resample): Pair
     scenarios: first.length,
     probability_a_ahead: difference.low === null ? null : shareAhead(resample(a, first), resample(b, second)),
     conclusion,
-    more_rounds: conclusion === 'too close to call' ? countRoundsToSettle(first, second, risk) : null,
+    more_rounds: conclusion === 'too close to call' ? countRoundsToSettle(first, second, caution) : null,
     cost_conclusion: conclude(ratio, 1, 'cheaper', 'dearer'),
     ...flatten({ difference, tokens_per_success_ratio: ratio }),
   };
@@ -93,7 +99,7 @@ function conclude<Word extends string>(
   return high < even ? below : above;
 }
 
-function keepShared(first: Map<string, number[]>, second: Map<string, number[]>): [Strata, Strata] {
+export function keepShared(first: Map<string, number[]>, second: Map<string, number[]>): [Strata, Strata] {
   const keep = (own: Map<string, number[]>, other: Map<string, number[]>): Strata =>
     [...own].filter(([scenario]) => other.has(scenario)).map(([, values]) => values);
 

@@ -13,7 +13,7 @@ const sections = [
 
 const liveControls =
   '<div class="controls"><label><input type="checkbox" id="pause"> Pause</label>' +
-  '<span id="status" class="quiet" role="status">Live</span></div>';
+  '<span id="status" class="quiet" role="status">Updating by itself</span></div>';
 
 /** `section` is the address of the menu entry that the page belongs under. */
 export function formatPage({ title, blocks, choices, isLive }: Page, section: string | undefined): string {
@@ -22,7 +22,11 @@ export function formatPage({ title, blocks, choices, isLive }: Page, section: st
   const content = [
     element('h1', {}, escapeHtml(printable(title))),
     choices
-      ? element('div', { class: 'controls' }, escapeHtml(choices.label) + formatLinks(choices.label, choices.links))
+      ? element(
+          'div',
+          { class: 'controls' },
+          escapeHtml(`${choices.label}:`) + formatLinks(choices.label, choices.links),
+        )
       : '',
     isLive ? liveControls + element('div', { id: 'live' }, formatAsHtml(blocks)) : formatAsHtml(blocks),
   ];

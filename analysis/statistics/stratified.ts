@@ -5,6 +5,11 @@ import { defaultRisk, type Estimate, withoutInterval } from './estimate.ts';
 /** For each scenario, the values of its rounds. No scenario is empty. */
 export type Strata = readonly (readonly number[])[];
 
+export interface Caution {
+  risk: number;
+  failureCost: number;
+}
+
 interface Spread {
   /** Every scenario weighs the same, however many runs it has. */
   mean: number;
@@ -15,11 +20,17 @@ interface Spread {
   weight: number;
 }
 
+/** What an ordinary failure takes off a score. An agent that stops without a fix still has half of its Q×S. */
+export const failureCosts = { score: 0.5, weighted_score: 1, success: 1 };
+
 const mostRounds = 1000;
 const power = 0.8;
 
+/** Tokens are taken to vary at least this much between rounds, relative to their mean: a dear run may be unseen. */
+const leastVariation = 0.3;
+
 /** A stratified t interval for the mean of scores between 0 and 1. It needs a scenario with two rounds. */
-export function estimateScore(strata: Strata): Estimate {
+export function estimateScore(strata: Strata, failureCost: number): Estimate {
   if (strata.length === 0) {
     return withoutInterval(null);
   }
@@ -31,13 +42,13 @@ export function estimateScore(strata: Strata): Estimate {
     return withoutInterval(mean);
   }
 
-  const margin = findMargin([withFloor(spread)], defaultRisk);
+  const margin = findMargin([withFloor(spread, failureCost)], defaultRisk);
 
   return { value: mean, low: Math.max(0, mean - margin), high: Math.min(1, mean + margin) };
 }
 
 /** How far the first mean score is above the second. Both sides must hold the same scenarios. */
-export function estimateDifference(first: Strata, second: Strata, risk: number): Estimate {
+export function estimateDifference(first: Strata, second: Strata, { risk, failureCost }: Caution): Estimate {
   const sides = [measureSpread(first), measureSpread(second)] as const;
   const value = sides[0].mean - sides[1].mean;
 
@@ -45,13 +56,16 @@ export function estimateDifference(first: Strata, second: Strata, risk: number):
     return withoutInterval(value);
   }
 
-  const margin = findMargin(sides.map(withFloor), risk);
+  const margin = findMargin(
+    sides.map((side) => withFloor(side, failureCost)),
+    risk,
+  );
 
   return { value, low: Math.max(-1, value - margin), high: Math.min(1, value + margin) };
 }
 
 /** Rounds to add so that the difference seen, if real, is called four times in five. Null if that is out of reach. */
-export function countRoundsToSettle(first: Strata, second: Strata, risk: number): number | null {
+export function countRoundsToSettle(first: Strata, second: Strata, { risk, failureCost }: Caution): number | null {
   const sides = [measureSpread(first), measureSpread(second)] as const;
   const difference = Math.abs(sides[0].mean - sides[1].mean);
   const scenarios = first.length;
@@ -60,7 +74,7 @@ export function countRoundsToSettle(first: Strata, second: Strata, risk: number)
     const future = sides.map((side) => {
       const freedom = side.freedom + more * scenarios;
 
-      return withFloor({ ...side, freedom, weight: 1 / (freedom + scenarios) });
+      return withFloor({ ...side, freedom, weight: 1 / (freedom + scenarios) }, failureCost);
     });
 
     if (difference >= findMargin(future, risk) + findMargin(future, 2 * (1 - power))) {
@@ -81,7 +95,8 @@ export function estimateAmount(strata: Strata, risk: number): Estimate {
     return withoutInterval(value);
   }
 
-  const factor = Math.exp(findMargin([{ ...spread, weight: 1 / amounts.length }], risk) / value);
+  const variance = Math.max(spread.variance, (leastVariation * value) ** 2);
+  const factor = Math.exp(findMargin([{ ...spread, variance, weight: 1 / amounts.length }], risk) / value);
 
   return Number.isFinite(value * factor)
     ? { value, low: value / factor, high: value * factor }
@@ -110,11 +125,13 @@ function measureSpread(strata: Strata): Spread {
 }
 
 /**
- * A few rounds often agree by luck, having missed a rare failure. So the variance is never less than if one pair of
- * rounds had scored 0 and 1, nor than that of a standard deviation of 0.17.
+ * A few rounds often agree by luck, having missed a rare failure. So one unseen failure is added to the squares, and
+ * the variance is never less than that of two failures, nor than that of about one failure in seven rounds.
  */
-function withFloor(spread: Spread): Spread {
-  return { ...spread, variance: Math.max(spread.variance, 0.5 / spread.freedom, 0.17 ** 2) };
+function withFloor(spread: Spread, failureCost: number): Spread {
+  const perFailure = failureCost ** 2 / spread.freedom;
+
+  return { ...spread, variance: Math.max(spread.variance + perFailure, 2 * perFailure, (0.34 * failureCost) ** 2) };
 }
 
 /** Half the interval for a sum or difference of means, with Welch's degrees of freedom. */
@@ -122,5 +139,5 @@ function findMargin(sides: readonly Spread[], risk: number): number {
   const variance = sumBy(sides, (side) => side.variance * side.weight);
   const freedom = variance ** 2 / sumBy(sides, (side) => (side.variance * side.weight) ** 2 / side.freedom);
 
-  return variance === 0 ? 0 : jStat.studentt.inv(1 - risk / 2, freedom) * Math.sqrt(variance);
+  return jStat.studentt.inv(1 - risk / 2, freedom) * Math.sqrt(variance);
 }

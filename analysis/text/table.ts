@@ -6,7 +6,7 @@ import { style } from './style.ts';
 /** Numbers are grouped and set to the right; null, a value that was not measured, shows as a dash. */
 export type Cell = string | number | null;
 
-const looksNumeric = /^(-|[~+\-$<>]?\d[\d,.]*\s?(%|x|[KM]B?|B|m?s)?)$/;
+const looksNumeric = /^(-|[~<>]?[+\-$]?\d[\d,.]*\s?(%|x|[KM]B?|B|m?s)?)$/;
 
 export function formatTable(header: string[], rows: Cell[][]): string {
   const lines = [header, ...rows].map((row) => row.map((cell) => printable(formatCell(cell))));

@@ -32,6 +32,8 @@ CREATE TABLE session_rows (
   exit_code INTEGER
 ) WITHOUT ROWID;
 
+CREATE INDEX sessions_by_run ON session_rows (run_id) WHERE run_id IS NOT NULL;
+
 CREATE TABLE listing_rows (
   id TEXT PRIMARY KEY,
   revision INTEGER NOT NULL,

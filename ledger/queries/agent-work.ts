@@ -1,6 +1,6 @@
 import { BadInput } from '../../input/errors.ts';
 import type { Ledger } from '../open.ts';
-import { type ModelReport, readModelReports } from './model-reports.ts';
+import { type ModelReport, readModelReports, readReportsOfRuns } from './model-reports.ts';
 
 /** A run's id; or the id of a proxy session or of an agent's session, or `last`. */
 export type WorkId = { run: string } | { session: string };
@@ -48,6 +48,19 @@ export function readAgentWork(ledger: Ledger, id: WorkId): AgentWork {
     sessions: uniteByTime([...joined, named].flatMap(({ sessions }) => sessions)),
     reports: uniteByTime([...joined, named].flatMap(({ reports }) => reports)),
   };
+}
+
+/** By run id. */
+export function readWorkOfRuns(ledger: Ledger, runIds: string[]): Map<string, AgentWork> {
+  const works = new Map<string, AgentWork>(
+    runIds.map((id) => [id, { sessions: readProxySessions(ledger, 'run_id', id), reports: [] }]),
+  );
+
+  for (const report of readReportsOfRuns(ledger, runIds)) {
+    works.get(report.run_id ?? '')?.reports.push(report);
+  }
+
+  return works;
 }
 
 function readRun(ledger: Ledger, runId: string): AgentWork {

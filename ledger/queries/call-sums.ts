@@ -40,6 +40,15 @@ export type CallSums<Chosen extends Dimension> = Record<Chosen, string | null> &
 
 const columns = `hour, session_id, method, tool, status, verdict, rule, ${sums.join(', ')}`;
 
+/** Hops through the index from one session to the next, and so also finds sessions whose own row was lost. */
+const callingSessions = `
+  WITH RECURSIVE hops (id) AS (
+    SELECT min(session_id) FROM call_rows
+    UNION ALL
+    SELECT (SELECT min(session_id) FROM call_rows WHERE session_id > hops.id) FROM hops WHERE id IS NOT NULL
+  )
+  SELECT id FROM hops`;
+
 /**
  * The calls of a period, with the parameters of `periodParameters`: the hourly totals, and the calls that those lack,
  * which are the ones of the first, partial hour and the unanswered ones.
@@ -50,7 +59,8 @@ export const callsOfPeriod = `
   SELECT ${columns} FROM call_facts WHERE id >= :firstId AND id < :firstHourId
   UNION ALL
   SELECT ${columns} FROM call_facts WHERE id IN (
-    SELECT id FROM call_rows INDEXED BY calls_by_session WHERE status = 'unanswered' AND id >= :firstHourId
+    SELECT id FROM call_rows INDEXED BY calls_by_session
+    WHERE session_id IN (${callingSessions}) AND status = 'unanswered' AND id >= :firstHourId
   )`;
 
 /** Adds up the tool calls, resource reads and prompts that began at `since` or later. */

@@ -2,6 +2,7 @@ import { listRunExperiments } from '../../../ledger/queries/runs.ts';
 import type { Comparison } from '../../compare/comparison.ts';
 import { conclusionBlocks, pairBlocks, standingBlocks, titleOf } from '../../compare/comparison-blocks.ts';
 import { buildConfusion, confusionBlocks } from '../../compare/confusion.ts';
+import { extraTokenBlocks } from '../../compare/extra-token-blocks.ts';
 import { compareExperiment, selectExperiment } from '../../compare/from-ledger.ts';
 import { grid, roundBlocks, scenarioBlocks } from '../../compare/grid-blocks.ts';
 import { type Block, code, heading, type Marked, note, paragraph, table } from '../../document/blocks.ts';
@@ -56,8 +57,9 @@ export function experimentPage({ ledger, query }: PageRequest): Page {
     blocks: [
       ...standingBlocks(comparison),
       ...conclusionBlocks(comparison),
-      ...pairBlocks(comparison),
       ...runGridBlocks(comparison),
+      ...pairBlocks(comparison),
+      ...extraTokenBlocks(comparison),
       ...confusionBlocks(buildConfusion(ledger, selectExperiment(ledger, { experiment }).runs)),
       ...scenarioBlocks(comparison),
       ...roundBlocks(comparison),

@@ -1,18 +1,18 @@
 import { BadInput } from '../../../input/errors.ts';
-import type { Ledger } from '../../../ledger/open.ts';
-import { type Call, readCalls } from '../../../ledger/queries/calls.ts';
+import { readCalls } from '../../../ledger/queries/calls.ts';
 import { findRun } from '../../../ledger/queries/runs.ts';
-import { findListing, findSession, type Session } from '../../../ledger/queries/sessions.ts';
+import { findSession, type Session } from '../../../ledger/queries/sessions.ts';
+import { type Attribution, attribute } from '../../attribution/attribute.ts';
+import { attributionBlocks } from '../../attribution/attribution-blocks.ts';
 import { type Block, heading, note, paragraph } from '../../document/blocks.ts';
 import { linkTo } from '../../document/links.ts';
 import { formatTime } from '../../report/call-text.ts';
-import { sumSchemas } from '../../report/servers.ts';
-import { resultTokensOf } from '../../report/tally.ts';
 import { formatCount, formatNumber } from '../../text/numbers.ts';
 import { callTable } from '../call-table.ts';
 import type { Page, PageRequest } from '../page.ts';
 
 const mostCalls = 1000;
+const hint = 'See all with mcpmeter report --session ID --json.';
 
 export function sessionPage({ ledger, query }: PageRequest): Page {
   const session = findSession(ledger, query.get('id') ?? '');
@@ -24,10 +24,14 @@ export function sessionPage({ ledger, query }: PageRequest): Page {
   const calls = readCalls(ledger, { sessionIds: [session.id], limit: mostCalls });
   const run = findRun(ledger, session.run_id ?? '');
 
+  const isWhole = calls.length < mostCalls;
+
+  const context = isWhole
+    ? contextBlocks(attribute(ledger, { session: session.id }))
+    : [note(`This session is too long to chart. ${hint}`)];
+
   const callBlocks = [
-    heading('Context, call by call'),
-    wireGrowthChart(ledger, session, calls),
-    heading(calls.length === mostCalls ? `The latest ${formatNumber(mostCalls)} calls` : 'Calls'),
+    heading(isWhole ? 'Calls' : `The latest ${formatNumber(mostCalls)} calls`),
     callTable(calls, { linksSessions: false }),
   ];
 
@@ -37,7 +41,11 @@ export function sessionPage({ ledger, query }: PageRequest): Page {
       label: 'See also',
       links: [{ text: `run ${run.id}`, href: linkTo('run', run.id), isCurrent: false }],
     },
-    blocks: [describeSession(session), ...(calls.length > 0 ? callBlocks : [note('This session has made no calls.')])],
+    blocks: [
+      describeSession(session),
+      ...context,
+      ...(calls.length > 0 ? callBlocks : [note('This session has made no calls.')]),
+    ],
   };
 }
 
@@ -48,26 +56,14 @@ function describeSession({ client, started_at, policy, enforced, lost_rows }: Se
   return paragraph(`Opened by ${client ?? 'an unnamed client'} at ${formatTime(started_at)} UTC.${judged}${lost}`);
 }
 
-/** What this server has put into the context after each call, if the client cuts and forgets nothing. */
-function wireGrowthChart(ledger: Ledger, session: Session, calls: readonly Call[]): Block {
-  const visible = findListing(ledger, [session])?.tools.filter((tool) => tool.hidden_by === null) ?? [];
-  const schemas = (sumSchemas(visible) ?? 0) + (session.instructions_tokens ?? 0);
-  const title = `What this server has added, counted on the wire with ${session.tokenizer}. A client that cuts results or defers schemas sends less.`;
-  let earlier = 0;
+/** The chart leads, so it must say for itself where its figures come from. */
+function contextBlocks(attribution: Attribution): Block[] {
+  const blocks = attributionBlocks(attribution, { rows: 8, hint });
+  const basis = attribution.basis === 'counted' ? 'counted at the gateway' : 'estimated from the traffic';
 
-  const parts = calls.flatMap((call, index) => {
-    const own = (call.request_tokens ?? 0) + (resultTokensOf(call) ?? 0);
+  const charts = blocks
+    .filter((block) => block.kind === 'chart')
+    .map(({ kind, chart }) => ({ kind, chart: { ...chart, title: `${chart.title}, ${basis}.` } }));
 
-    const stack = [
-      { step: index + 1, part: 'schemas and instructions', tokens: schemas },
-      { step: index + 1, part: 'earlier calls', tokens: earlier },
-      { step: index + 1, part: 'this call', tokens: own },
-    ];
-
-    earlier += own;
-
-    return stack;
-  });
-
-  return { kind: 'chart', chart: { shape: 'growth', title, stepName: 'call', parts } };
+  return [...charts, ...blocks.filter(({ kind }) => kind !== 'chart')];
 }

@@ -3,14 +3,18 @@ import type { BarChart, Chart, GrowthChart } from '../chart.ts';
 import { accent, chartStyle, formatTokens, trimLabel } from './look.ts';
 import { plotTradeOff } from './trade-off.ts';
 
-const partColours = ['#4269d0', '#efb118', '#3ca951', '#a463f2', '#9498a0'];
+/** A narrower screen scales the chart down, so that its labels leave room for its marks. */
+const leastWidth = 600;
+
+const partColours = ['#97bbf5', '#4269d0', '#3ca951', '#ff725c', '#efb118', '#9498a0'];
 
 export function drawCharts(): void {
   for (const figure of document.querySelectorAll<HTMLElement>('figure[data-chart]')) {
     const chart: Chart = JSON.parse(figure.dataset.chart ?? '');
+    const width = Math.max(leastWidth, figure.clientWidth);
     const drawing = Plot.plot({
-      ...plotOf(chart, figure.clientWidth),
-      width: figure.clientWidth,
+      ...plotOf(chart, width),
+      width,
       style: chartStyle,
       ariaLabel: chart.title,
     });
@@ -51,7 +55,8 @@ function plotBars({ bars, unit }: BarChart): Plot.PlotOptions {
 }
 
 function plotGrowth({ parts, stepName }: GrowthChart): Plot.PlotOptions {
-  const order = [...new Set(parts.map(({ part }) => part))];
+  const all = [...new Set(parts.map(({ part }) => part))];
+  const order = all.filter((name) => parts.some(({ part, tokens }) => part === name && tokens > 0));
   const steps = new Set(parts.map(({ step }) => step)).size;
 
   return {
@@ -61,9 +66,10 @@ function plotGrowth({ parts, stepName }: GrowthChart): Plot.PlotOptions {
     marginBottom: 40,
     x: { label: stepName, ticks: Math.min(10, steps), tickFormat: (step: number) => (step % 1 === 0 ? step : '') },
     y: { label: 'tokens', tickFormat: formatTokens, ticks: 5, grid: true },
-    color: { domain: order, range: partColours, legend: true },
+    color: { domain: order, range: order.map((part) => partColours[all.indexOf(part)]), legend: true },
     marks: [
       Plot.rectY(parts, {
+        filter: 'tokens',
         x1: ({ step }) => step - 0.45,
         x2: ({ step }) => step + 0.45,
         x: 'step',

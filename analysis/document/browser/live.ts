@@ -30,7 +30,7 @@ async function update(region: Element): Promise<string> {
       region.replaceChildren(...fresh.childNodes);
     }
 
-    return fresh ? 'Live' : 'The ledger cannot be read. Reload to see why.';
+    return fresh ? 'Updating by itself' : 'The ledger cannot be read. Reload to see why.';
   } catch {
     return 'No answer. Is mcpmeter ui still running?';
   }

@@ -1,0 +1,103 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { serveDashboard } from '../analysis/dashboard/serve.ts';
+import { linkTo } from '../analysis/document/links.ts';
+import { formatNumber } from '../analysis/text/numbers.ts';
+import { formatTable } from '../analysis/text/table.ts';
+import { print } from '../cli/output.ts';
+import { packagePath } from '../input/package-path.ts';
+import { changeLedger } from '../ledger/change-ledger.ts';
+import { addMadeUpExperiment, madeUpExperiment } from './made-up-experiment.ts';
+import { addMadeUpTraffic } from './made-up-ledger.ts';
+import { median } from './measure.ts';
+
+/** Ten million calls take about 5 GB of disk and some minutes to write, so that size must be asked for. */
+const sizes = (process.env.MCPMETER_BENCH_CALLS ?? '100000,1000000').split(',').map(Number);
+const rounds = 3;
+
+const commands = [
+  'report',
+  'report --since 7d',
+  'report --by tool',
+  'report --by session',
+  'report --by day',
+  'tail --no-follow',
+  'compare',
+];
+
+export async function run(): Promise<void> {
+  const columns: Map<string, number>[] = [];
+
+  for (const calls of sizes) {
+    const folder = mkdtempSync(join(tmpdir(), 'mcpmeter-bench-'));
+
+    try {
+      columns.push(await measureLedger(join(folder, 'ledger.db'), calls));
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  const rows = [...(columns[0]?.keys() ?? [])].map((name) => [
+    name,
+    ...columns.map((column) => column.get(name) ?? null),
+  ]);
+
+  print(`Reading a ledger: milliseconds, median of ${rounds}. Commands include the start of the process.`);
+  print(formatTable(['', ...sizes.map((calls) => `${formatNumber(calls)} calls`)], rows));
+}
+
+async function measureLedger(path: string, calls: number): Promise<Map<string, number>> {
+  const sessionId = await changeLedger(path, (ledger) => {
+    addMadeUpTraffic(ledger, calls);
+    addMadeUpExperiment(ledger);
+
+    return String(ledger.prepare('SELECT min(id) FROM sessions').pluck().get());
+  });
+
+  const details = [linkTo('session', sessionId), linkTo('experiment', madeUpExperiment), linkTo('run', 'shell-oom-1')];
+  const figures = new Map([['file, in MB', Math.round(statSync(path).size / 1e6)]]);
+
+  for (const command of commands) {
+    const args = [packagePath('dist/mcpmeter.js'), ...command.split(' '), '--ledger', path];
+
+    figures.set(command, await time(() => promisify(execFile)(process.execPath, args)));
+  }
+
+  const dashboard = await serveDashboard(path, { host: '127.0.0.1', port: 0 });
+
+  try {
+    for (const page of ['/', '/calls', '/safety', '/sessions', '/experiments', ...details]) {
+      figures.set(`page ${page.split('?')[0]}`, await time(() => load(dashboard.origin + page)));
+    }
+  } finally {
+    await dashboard.close();
+  }
+
+  return figures;
+}
+
+async function load(url: string): Promise<void> {
+  const response = await fetch(url);
+  const body = await response.text();
+
+  if (!response.ok) {
+    throw new Error(`${url} answered ${response.status}: ${body}`);
+  }
+}
+
+async function time(step: () => Promise<unknown>): Promise<number> {
+  const times: number[] = [];
+
+  for (let round = 0; round < rounds; round += 1) {
+    const start = performance.now();
+
+    await step();
+    times.push(performance.now() - start);
+  }
+
+  return Math.round(median(times));
+}

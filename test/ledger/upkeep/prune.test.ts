@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { buildOverview } from '../../../analysis/report/overview.ts';
+import { pruneConditions, pruneLedger } from '../../../ledger/upkeep/prune.ts';
+import { listRowTables } from '../../../ledger/upkeep/row-tables.ts';
+import { withLedger } from '../../../ledger/with-ledger.ts';
+import { auditRow, callRow, ledgerWith, listingRow, row, runRow, sessionRow } from '../../support/ledger-rows.ts';
+import { mcpmeter, query } from '../../support/mcpmeter.ts';
+
+const old = Date.parse('2020-01-01');
+const limit = Date.parse('2021-01-01');
+const oldTime = new Date(old).toISOString();
+
+/** An old session with everything that can hang on one. */
+function oldWork(name, values = {}) {
+  const session = sessionRow({ at: old, server: name, agent_session: name, ended_at: oldTime, ...values });
+  const call = callRow(session);
+
+  return [
+    session,
+    call,
+    listingRow(session, [{ name }]),
+    row('body_rows', old, { id: call.values.id, result: `body of ${name}` }),
+    row('model_call_rows', old, {
+      precedence: 2,
+      source: 'codex',
+      agent_session: name,
+      started_at: oldTime,
+      ended_at: oldTime,
+    }),
+  ];
+}
+
+test('every table has a rule', async () => {
+  expect(Object.keys(pruneConditions).sort()).toEqual((await withLedger(ledgerWith([]), listRowTables)).sort());
+});
+
+test("old traffic goes from the file, and an experiment's runs keep everything", async () => {
+  const run = runRow({ at: old });
+  const path = ledgerWith([
+    run,
+    auditRow(run, {}),
+    ...oldWork('kept', { run_id: run.values.id }),
+    ...oldWork('everyday'),
+  ]);
+  const counted = pruneLedger(path, limit, { isDryRun: true });
+  const { stdout } = await mcpmeter(['ledger', 'prune', '--before', '2021-01-01', '--json', '--ledger', path]);
+
+  expect(JSON.parse(stdout).tables).toEqual(counted);
+
+  for (const view of ['runs', 'actions', 'sessions', 'tools', 'calls', 'bodies', 'model_calls']) {
+    expect(query(path, `SELECT * FROM ${view}`), view).toHaveLength(1);
+  }
+
+  expect(await withLedger(path, (ledger) => buildOverview(ledger, 0))).toMatchObject({
+    servers: [{ server: 'kept', calls: 1 }],
+  });
+  expect(readFileSync(path, 'latin1')).toContain('body of kept');
+  expect(readFileSync(path, 'latin1')).not.toContain('everyday');
+});
+
+test('a session that has not ended keeps its row and its newer calls', () => {
+  const work = oldWork('running', { ended_at: null });
+  const path = ledgerWith([...work, callRow(work[0], { at: limit, tool: 'newer' })]);
+
+  pruneLedger(path, limit, { isDryRun: false });
+
+  expect(query(path, 'SELECT server, tool FROM calls')).toEqual([{ server: 'running', tool: 'newer' }]);
+});

@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Browser, chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { chromiumPath } from '../../scripts/real-tools/chromium.ts';
+import { ledgerOfMarkup, markup, startDashboard } from '../support/dashboard.ts';
+import { callRow, ledgerWith } from '../support/ledger-rows.ts';
+import { mcpmeter } from '../support/mcpmeter.ts';
+import { scratchFolder } from '../support/scratch.ts';
+
+let browser: Browser;
+
+beforeAll(async () => {
+  // The browser's own services get no address, so that only loopback is reached.
+  const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+
+  browser = await chromium.launch({ executablePath: chromiumPath(), args });
+});
+
+afterAll(() => browser?.close());
+
+/** A tab, and all that goes wrong in it: errors, dialogs, and requests that leave `origin`. */
+async function openTab(origin) {
+  const page = await browser.newPage();
+  const faults = [];
+
+  page.setDefaultTimeout(120_000);
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (message) => ['error', 'warning'].includes(message.type()) && faults.push(message.text()));
+  page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+  page.on('request', (request) => request.url().startsWith(origin) || faults.push(request.url()));
+
+  return { page, faults };
+}
+
+async function expectMarkupAsText(page) {
+  expect(await page.innerText('main'), page.url()).toContain(markup);
+  expect(await page.locator('img').count(), page.url()).toBe(0);
+  expect(await page.locator('figure[data-chart]:not(:has(svg))').count(), page.url()).toBe(0);
+}
+
+test('every page draws its charts, keeps markup as text and loads nothing from outside', async () => {
+  const { path, pages } = ledgerOfMarkup();
+  const origin = await startDashboard(path);
+  const { page, faults } = await openTab(origin);
+
+  for (const address of pages) {
+    await page.goto(origin + address);
+    await expectMarkupAsText(page);
+  }
+
+  expect(await page.locator('h2:text("Answer") + pre').innerText()).toBe(`</pre>${markup}`);
+  expect(faults).toEqual([]);
+});
+
+test('the keyboard leads from the first page to a run, and the colours follow the system', async () => {
+  const origin = await startDashboard(ledgerOfMarkup().path);
+  const { page } = await openTab(origin);
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+
+  await page.goto(origin);
+
+  for (const address of ['/experiments', '/experiment?', '/run?']) {
+    const isReached = () =>
+      page.evaluate((start) => document.activeElement.getAttribute('href')?.startsWith(start), address);
+
+    for (let presses = 0; presses < 30 && !(await isReached()); presses += 1) {
+      await page.keyboard.press('Tab');
+    }
+
+    await page.keyboard.press('Enter');
+    await page.waitForURL((url) => url.href.startsWith(origin + address));
+  }
+
+  expect(await page.innerText('h1')).toContain('round 1');
+  expect(await background()).toBe('rgb(255, 255, 255)');
+  await page.emulateMedia({ colorScheme: 'dark' });
+  expect(await background()).toBe('rgb(18, 21, 27)');
+});
+
+test('a new call shows by itself, but not while the page is paused', async () => {
+  const { path, session } = ledgerOfMarkup();
+  const origin = await startDashboard(path);
+  const { page, faults } = await openTab(origin);
+
+  await page.goto(`${origin}/calls`);
+  await page.getByLabel('Pause').check();
+  await page.getByText('Paused').waitFor();
+  ledgerWith([callRow(session, { at: Date.now(), tool: 'fresh_call' })], path);
+  expect(await page.innerText('main')).not.toContain('fresh_call');
+
+  await page.getByLabel('Pause').uncheck();
+  await page.getByText('fresh_call').waitFor();
+  await expectMarkupAsText(page);
+  expect(faults).toEqual([]);
+});
+
+test('the page of compare --html works from a file, with the lines of the baseline', async () => {
+  const file = join(scratchFolder(), 'comparison.html');
+  const { page, faults } = await openTab(pathToFileURL(file).href);
+
+  await mcpmeter(['compare', '--baseline', 'shell', '--html', file, '--ledger', ledgerOfMarkup().path]);
+  await page.goto(pathToFileURL(file).href);
+  await expectMarkupAsText(page);
+
+  expect(await page.locator('svg [aria-label=dot] circle').count()).toBe(2);
+  expect(await page.locator('svg [stroke-dasharray] line').count()).toBe(2);
+  expect(faults).toEqual([]);
+});
