@@ -11,7 +11,7 @@ const shellAgent = (line) => ({ name: 'command', command: ['sh', '-c', line] });
 const patiently = { timeout: 240_000, interval: 100 };
 
 test('two shards, merged, hold the runs of the whole experiment', async () => {
-  const experiment = createExperiment({ agent: shellAgent(fixSettings), rounds: 2 }, { task: settingsScenario });
+  const experiment = createExperiment({ agent: 'oracle', rounds: 2 }, { task: settingsScenario });
   const whole = JSON.parse((await experiment.run('--dry-run', '--json')).stdout).runs;
 
   await experiment.run('--shard', '1/2', '--ledger', 'part-1/ledger.db');
