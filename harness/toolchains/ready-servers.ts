@@ -9,7 +9,7 @@ interface ReadyServer {
  * Servers that an experiment can name without spelling out their commands. Each has the name of its profile, which
  * holds its read-only switch. None is started by `npx` or `uvx`: each run has a new home, and would download it again.
  */
-export const readyServers = {
+const readyServers = {
   azure: {
     command: ['mcp-kubernetes', '--access-level', 'readwrite'],
     env: { KUBERNETES_MCP_COLLECT_TELEMETRY: 'false' },
