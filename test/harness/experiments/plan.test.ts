@@ -142,6 +142,8 @@ test('a suite with a hint refuses to run until the arm is named, and a dry run w
   expect(existsSync(join(home, '.mcpmeter/ledger.db'))).toBe(false);
 });
 
-test.for(readdirSync(packagePath('examples/experiments')))('the example %s has runs', async (name) => {
+const examples = readdirSync(packagePath('examples/experiments')).filter((name) => name.endsWith('.yaml'));
+
+test.for(examples)('the example %s has runs', async (name) => {
   expect(planRuns(await loadExperiment(packagePath('examples/experiments', name), {})).length).toBeGreaterThan(20);
 });
