@@ -2,63 +2,80 @@ import type { ErrorObject } from 'ajv';
 import type { Cut, Floor } from './shorten.ts';
 import type { SourceNode } from './source-tree.ts';
 
+type Cuts = Map<string, Cut>;
+
+/** What must stay of a value that was cut, for a violation to go. */
+interface Demand {
+  cut: Cut | undefined;
+  size: number;
+  key?: string;
+}
+
 const minimumKeywords = ['minItems', 'minLength', 'minProperties'];
 const stringKeywords = ['pattern', 'format'];
 
 /** Learns from a schema's objections to `cuts` what must stay next time. False if there was nothing new to learn. */
 export function raiseFloors(floors: Map<SourceNode, Floor>, cuts: Cut[], violations: ErrorObject[]): boolean {
-  const cutsByPointer = new Map(cuts.map((cut) => [cut.pointer, cut]));
+  const byPointer: Cuts = new Map(cuts.map((cut) => [cut.pointer, cut]));
+  const causes = findCauses(violations);
+  const patternCauses = causes.filter(({ keyword }) => stringKeywords.includes(keyword));
 
-  const raise = (cut: Cut | undefined, size: number, key?: string): boolean => {
-    if (!cut) {
-      return false;
-    }
-
-    const floor = floors.get(cut.node) ?? { size: 0, keys: new Set() };
-    const isRaised = size > floor.size || (key !== undefined && !floor.keys.has(key));
-
-    floors.set(cut.node, {
-      size: Math.max(size, floor.size),
-      keys: key === undefined ? floor.keys : floor.keys.add(key),
-    });
-
-    return isRaised;
-  };
-
-  // From the most exact remedy to the bluntest. A pattern, a format or a tuple gives no least size: the value stays.
-  const remedies: ((violation: ErrorObject) => boolean[])[] = [
-    ({ instancePath, keyword, params }) => [
-      raise(
-        cutsByPointer.get(instancePath),
-        minimumKeywords.includes(keyword) ? params.limit : 0,
-        params.missingProperty,
-      ),
-    ],
-    ({ instancePath, keyword }) => [
-      stringKeywords.includes(keyword) && raise(cutsByPointer.get(instancePath), Infinity),
-    ],
-    ({ instancePath }) => [raise(findNearestCut(cutsByPointer, instancePath), Infinity)],
-    ({ instancePath }) =>
-      cuts.filter(({ pointer }) => pointer.startsWith(`${instancePath}/`)).map((cut) => raise(cut, Infinity)),
+  // From the most exact remedy to the bluntest. A pattern or a tuple gives no least size, so the value stays whole.
+  const remedies: (() => Demand[])[] = [
+    () => violations.map((violation) => readDemand(violation, byPointer)),
+    () => patternCauses.map(({ instancePath }) => keepWhole(byPointer.get(instancePath))),
+    () => causes.map(({ instancePath }) => keepWhole(findNearestCut(byPointer, instancePath))),
+    () => causes.flatMap(({ instancePath }) => listCutsBelow(cuts, instancePath)).map(keepWhole),
   ];
 
-  // The deepest objections are the causes. Those above them only say that a branch of `anyOf` failed.
-  return remedies.some((remedy, index) =>
-    (index === 0 ? violations : findDeepest(violations)).flatMap(remedy).includes(true),
-  );
+  return remedies.some((listDemands) => listDemands().filter((demand) => meetDemand(floors, demand)).length > 0);
 }
 
-/** Most items of a list fail its `contains`, and are no cause. */
-function findDeepest(violations: ErrorObject[]): ErrorObject[] {
-  const causes = violations.filter(({ schemaPath }) => !schemaPath.includes('/contains/'));
-  const ancestors = new Set(causes.flatMap(({ instancePath }) => listPointers(instancePath).slice(1)));
+function readDemand({ instancePath, keyword, params }: ErrorObject, cuts: Cuts): Demand {
+  const size = minimumKeywords.includes(keyword) ? params.limit : 0;
 
-  return causes.filter(({ instancePath }) => !ancestors.has(instancePath));
+  return { cut: cuts.get(instancePath), size, key: params.missingProperty };
 }
 
-function findNearestCut(cutsByPointer: Map<string, Cut>, pointer: string): Cut | undefined {
+function keepWhole(cut: Cut | undefined): Demand {
+  return { cut, size: Infinity };
+}
+
+/** Whether the floor had to rise. */
+function meetDemand(floors: Map<SourceNode, Floor>, { cut, size, key }: Demand): boolean {
+  if (!cut) {
+    return false;
+  }
+
+  const floor = floors.get(cut.node) ?? { size: 0, keys: new Set() };
+  const isRaised = size > floor.size || (key !== undefined && !floor.keys.has(key));
+
+  floors.set(cut.node, {
+    size: Math.max(size, floor.size),
+    keys: key === undefined ? floor.keys : floor.keys.add(key),
+  });
+
+  return isRaised;
+}
+
+/**
+ * The deepest violations: those above them only say that a branch of `anyOf` failed.
+ * Most items of a list fail its `contains`, and are no cause either.
+ */
+function findCauses(violations: ErrorObject[]): ErrorObject[] {
+  const candidates = violations.filter(({ schemaPath }) => !schemaPath.includes('/contains/'));
+  const ancestors = new Set(candidates.flatMap(({ instancePath }) => listPointers(instancePath).slice(1)));
+
+  return candidates.filter(({ instancePath }) => !ancestors.has(instancePath));
+}
+
+function listCutsBelow(cuts: Cut[], ancestor: string): Cut[] {
+  return cuts.filter(({ pointer }) => pointer.startsWith(`${ancestor}/`));
+}
+
+function findNearestCut(cuts: Cuts, pointer: string): Cut | undefined {
   return listPointers(pointer)
-    .map((candidate) => cutsByPointer.get(candidate))
+    .map((candidate) => cuts.get(candidate))
     .find((cut) => cut !== undefined);
 }
 

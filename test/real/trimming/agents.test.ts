@@ -14,24 +14,22 @@ const maxTokens = 400;
 /** Codex puts the wall time before a result. */
 const framingTokens = 30;
 
-let cluster;
+const cluster = await providers.local.start([]);
+
+afterAll(() => cluster.stop());
 
 beforeAll(async () => {
-  const items = Array.from({ length: 40 }, (_, index) => ({
+  const objects = Array.from({ length: 40 }, (_, index) => ({
     apiVersion: 'v1',
     kind: 'ConfigMap',
     metadata: { name: `settings-${index}`, namespace: 'default' },
     data: { mode: 'fast' },
   }));
 
-  cluster = await providers.local.start([]);
+  const input = objects.map((object) => JSON.stringify(object)).join('\n');
 
-  await readClient(cluster, 'kubectl', ['apply', '-f', '-'], {
-    input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
-  });
+  await readClient(cluster, 'kubectl', ['create', '--save-config', '-f', '-'], { input });
 });
-
-afterAll(() => cluster?.stop());
 
 /** Gives the model's last request, after it has read one object, a long list, and a log whose schema is closed. */
 async function observe(runAgent, flags) {
@@ -60,7 +58,7 @@ async function observe(runAgent, flags) {
     ...request,
     firstInput: model.requests[0].usage.input,
     offered: JSON.stringify(request.body.tools),
-    resultTokens: request.passages.filter(({ text }) => request.results.includes(text)).map(({ tokens }) => tokens),
+    resultTokens: request.passages.filter(({ kind }) => kind === 'result').map(({ tokens }) => tokens),
   };
 }
 
