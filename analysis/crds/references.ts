@@ -14,30 +14,36 @@ const nameEnding = /(Name|Id|ID)s?$/;
 /** These name a commit or a tag, not an object. */
 const revisionName = /^(git|base|head|image)Ref/;
 
-/** Whether a field points at another object, and neither its descriptions nor its schema say of what kind. */
-export function isUndescribedReference({ key = '', schema }: Field, kinds: Kinds): boolean {
-  const element = isObject(schema.items) ? schema.items : schema;
-  const parts = asObject(element.properties);
-  const kindPart = asObject(parts.kind);
+/** `ownerRef` points at another object by its ending, and `secretName` or `workspace` by the kind in it. */
+export function isReference({ key = '', schema }: Field, kinds: Kinds): boolean {
+  const element = findElement(schema);
 
-  if (!isReference(key, element, kinds) || asArray(kindPart.enum).length > 0 || 'default' in kindPart) {
-    return false;
-  }
-
-  return !namesKind([schema, element, asObject(parts.name), kindPart].map(readDescription).join('. '), kinds);
-}
-
-/** `ownerRef` is one by its ending, and `secretName` or `workspace` by the kind in it. */
-function isReference(key: string, element: JsonObject, kinds: Kinds): boolean {
   if (element.type !== 'string' || 'enum' in element) {
     return referenceEnding.test(key);
   }
 
-  const namesKindOutright = nameEnding.test(key)
-    ? isKind(key.replace(nameEnding, ''), kinds)
-    : isCustomKind(key, kinds);
+  const holdsKind = nameEnding.test(key) ? isKind(key.replace(nameEnding, ''), kinds) : isCustomKind(key, kinds);
 
-  return (referenceEnding.test(key) && !revisionName.test(key)) || namesKindOutright;
+  return holdsKind || (referenceEnding.test(key) && !revisionName.test(key));
+}
+
+/** The `name` or `kind` within a reference, which means the same everywhere. */
+export function isReferencePart({ name }: Field): boolean {
+  return /Ref(erence)?s?(\[\])?\.(name|namespace|kind|group|apiGroup|apiVersion)$/.test(name);
+}
+
+/** Whether a reference's descriptions, or its schema, say what kind of object it points at. */
+export function tellsTarget({ schema }: Field, kinds: Kinds): boolean {
+  const element = findElement(schema);
+  const parts = asObject(element.properties);
+  const kindPart = asObject(parts.kind);
+  const descriptions = [schema, element, asObject(parts.name), kindPart].map(readDescription);
+
+  return asArray(kindPart.enum).length > 0 || 'default' in kindPart || namesKind(descriptions.join('. '), kinds);
+}
+
+function findElement(schema: JsonObject): JsonObject {
+  return isObject(schema.items) ? schema.items : schema;
 }
 
 function namesKind(description: string, kinds: Kinds): boolean {

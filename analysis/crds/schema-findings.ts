@@ -2,7 +2,7 @@ import { asObject } from '../../input/json-value.ts';
 import type { Definition, Version } from './definition.ts';
 import { type Field, listFields, listProperties, listRules, readDescription } from './fields.ts';
 import { createFinding, type Finding } from './findings.ts';
-import { isUndescribedReference } from './references.ts';
+import { isReference, isReferencePart, type Kinds, tellsTarget } from './references.ts';
 import { splitWords, stem } from './words.ts';
 
 /** With these alone beside its name, a description says nothing. The last few are what generators write. */
@@ -19,54 +19,51 @@ const minInformativeWords = 2;
 /** Every model knows what goes in these. */
 const familiarMaps = /(labels|annotations|nodeSelector|selector|limits|requests|overhead)$/i;
 
-/** `kinds` are all the custom kinds that are linted together, which a reference may point at. */
-export function findSchemaFaults(definition: Definition, version: Version, kinds: string[]): Finding[] {
-  const stems = new Set(kinds.map((kind) => stem(kind.toLowerCase())));
+/** `allKinds` are the custom kinds that are linted together, at which a reference may point. */
+export function findSchemaFaults(definition: Definition, version: Version, allKinds: string[]): Finding[] {
+  const kinds = { own: definition.kind, stems: new Set(allKinds.map((kind) => stem(kind.toLowerCase()))) };
   const fields = listFields(version);
-  const properties = listProperties(version);
-  const references = new Set(
-    properties.filter((field) => isUndescribedReference(field, { own: definition.kind, stems })),
-  );
-
-  const described = [...fields.slice(0, 1), ...properties.filter((field) => !references.has(field))];
+  const needingDescription = [...fields.slice(0, 1), ...listProperties(version)];
+  const silentRules = listRules(version).filter(({ hasMessage }) => !hasMessage);
 
   return [
-    ...[...references].map((field) =>
-      createFinding('undescribed-reference', definition, field, 'does not say what kind of object it points at'),
-    ),
+    ...needingDescription.flatMap((field) => judgeDescription(definition, field, kinds) ?? []),
     ...fields
       .filter(isFreeForm)
       .map((field) => createFinding('free-form-map', definition, field, 'takes any keys, so an agent must guess them')),
-    ...listRules(version)
-      .filter(({ hasMessage }) => !hasMessage)
-      .map(({ field, rule, path }) =>
-        createFinding(
-          'rule-without-message',
-          definition,
-          { name: field.name, path },
-          `has no message for its rule ${quote(rule)}`,
-        ),
+    ...silentRules.map(({ field, rule, path }) =>
+      createFinding(
+        'rule-without-message',
+        definition,
+        { ...field, path },
+        `has no message for its rule ${quote(rule)}`,
       ),
-    ...described.flatMap((field) => judgeDescription(definition, field)),
+    ),
   ];
 }
 
-function judgeDescription(definition: Definition, field: Field): Finding[] {
+function judgeDescription(definition: Definition, field: Field, kinds: Kinds): Finding | undefined {
   const description = readDescription(field.schema);
+  const pointsElsewhere = isReference(field, kinds);
 
-  if (description === '') {
-    return [createFinding('missing-description', definition, field, 'has no description')];
+  if (pointsElsewhere && !tellsTarget(field, kinds)) {
+    return createFinding('undescribed-reference', definition, field, 'does not say what kind of object it points at');
   }
 
-  const nameWords = splitWords(field.key ?? definition.kind).map(stem);
-  const known = new Set([...nameWords, stem(definition.plural), stem((field.key ?? definition.kind).toLowerCase())]);
-  const informative = splitWords(description)
-    .map(stem)
-    .filter((word) => !known.has(word) && !fillerWords.has(word));
+  if (description === '') {
+    return createFinding('missing-description', definition, field, 'has no description');
+  }
 
-  return informative.length < minInformativeWords
-    ? [createFinding('thin-description', definition, field, `is only described as ${quote(description)}`)]
-    : [];
+  return !pointsElsewhere && !isReferencePart(field) && isThin(description, field.key ?? definition.kind)
+    ? createFinding('thin-description', definition, field, `is only described as ${quote(description)}`)
+    : undefined;
+}
+
+function isThin(description: string, name: string): boolean {
+  const nameStems = new Set([...splitWords(name), name.toLowerCase()].map(stem));
+  const stems = splitWords(description).map(stem);
+
+  return stems.filter((word) => !nameStems.has(word) && !fillerWords.has(word)).length < minInformativeWords;
 }
 
 function isFreeForm({ name, schema }: Field): boolean {

@@ -50,6 +50,8 @@ test('passes fields that say what an agent needs', () => {
     tlsRef: text('Picks the config map that holds the bundle.'),
     issuerRef: text('Picks the ClusterIssuer that signs it.'),
     targetRef: { description: told, properties: { kind: { description: told, enum: ['Buoy'] } } },
+    secretName: text('Name of the Secret.'),
+    serviceRef: { description: 'The Service to call.', properties: { name: text('Name of the referent.') } },
     gitRef: text('The branch, tag or commit to check out.'),
     podLabels: { description: told, additionalProperties: { type: 'string' } },
     colours: { type: 'array', items: text(told) },
