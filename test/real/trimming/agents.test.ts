@@ -75,7 +75,7 @@ test.each([
   expect(compacted.offered).not.toMatch(/pods_delete|write_file/);
   expect(compacted.firstInput).toBeLessThan(plain.firstInput);
   expect(cut.offered).not.toContain('pods_list');
-  expect(cut.firstInput).toBeLessThan(plain.firstInput / 2);
+  expect(plain.firstInput - cut.firstInput).toBeGreaterThan(3000);
 
   expect(plain.offered).not.toContain('"additionalProperties":true');
   expect(cut.offered).toContain('"additionalProperties":true');
