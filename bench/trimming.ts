@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { sumBy } from '../analysis/grouping.ts';
 import { formatNumber } from '../analysis/text/numbers.ts';
-import { type Cell, formatMarkdownTable } from '../analysis/text/table.ts';
+import { formatMarkdownTable } from '../analysis/text/table.ts';
 import { print } from '../cli/output.ts';
 import { connectServer, noRequestTimeout } from '../collectors/client/connect-server.ts';
 import { measureResult, type ResultMeasure } from '../collectors/result.ts';
@@ -21,34 +21,31 @@ interface Received {
   results: ResultMeasure[];
 }
 
-const resultFlags = [['--compact'], ['--max-result-tokens', '2000']];
-const startTimeoutMs = 180_000;
+interface Measured {
+  server: Server;
+  plain: Received;
+  readOnly: Received;
+  /** With `--fix-schemas` and `--compact`. */
+  compacted: Received;
+  /** With `--tools` and `--max-result-tokens`. */
+  cut: Received;
+}
+
+const maxResultTokens = '2000';
+const startTimeoutMs = 240_000;
 
 const tokenizer = await loadTokenizer('o200k_base');
 
 export async function run(): Promise<void> {
   const servers = await listServers();
   const cluster = await providers.local.start(['pods']);
-  const listRows: Cell[][] = [];
-  const resultRows: Cell[][] = [];
 
   try {
     await startWorkloads(cluster);
-
-    for (const server of servers) {
-      const plain = await receive(cluster, server, []);
-
-      listRows.push(await compareLists(cluster, server, plain));
-      resultRows.push(...(await compareResults(cluster, server, plain)));
-    }
+    printTables(await Promise.all(servers.map((server) => measureServer(cluster, server))));
   } finally {
     await cluster.stop();
   }
-
-  print('Tool lists: tools, and o200k_base tokens for each model call. --tools keeps the tools called below.\n');
-  print(formatMarkdownTable(['Server', 'No flag', '--read-only', '--tools', '--fix-schemas'], listRows));
-  print('\nResults: o200k_base tokens of text, then of structuredContent where there is one.\n');
-  print(formatMarkdownTable(['Server', 'Call', 'No flag', ...resultFlags.map((flags) => flags.join(' '))], resultRows));
 }
 
 /** Applied as people do it, which is what leaves the last-applied annotation. */
@@ -61,33 +58,49 @@ async function startWorkloads(cluster: Cluster): Promise<void> {
   await readClient(cluster, 'kubectl', [...wait, '--for=condition=Ready', `pod/${loggingPod}`]);
 }
 
-async function compareLists(cluster: Cluster, server: Server, plain: Received): Promise<Cell[]> {
+/** A flag changes the list or the results, never both, so one session measures one of each. */
+async function measureServer(cluster: Cluster, server: Server): Promise<Measured> {
   const used = server.calls.map(({ tool }) => tool).join(',');
-  const lists = [plain];
 
-  for (const flags of [['--read-only'], ['--tools', used], ['--fix-schemas']]) {
-    lists.push(await receive(cluster, { ...server, calls: [] }, flags));
-  }
+  const [plain, readOnly, compacted, cut] = await Promise.all([
+    receive(cluster, server, []),
+    receive(cluster, { ...server, calls: [] }, ['--read-only']),
+    receive(cluster, server, ['--fix-schemas', '--compact']),
+    receive(cluster, server, ['--tools', used, '--max-result-tokens', maxResultTokens]),
+  ]);
 
-  return [server.name, ...lists.map(({ tools, schemaTokens }) => `${tools}: ${formatNumber(schemaTokens)}`)];
+  return { server, plain, readOnly, compacted, cut };
 }
 
-async function compareResults(cluster: Cluster, server: Server, plain: Received): Promise<Cell[][]> {
-  const sessions = [plain];
-
-  for (const flags of resultFlags) {
-    sessions.push(await receive(cluster, server, flags));
-  }
-
-  return server.calls.map(({ label }, index) => [
+function printTables(measured: Measured[]): void {
+  const listRows = measured.map(({ server, plain, readOnly, compacted, cut }) => [
     server.name,
-    label,
-    ...sessions.map(({ results }) => {
-      const forms = [results[index]?.result_tokens, results[index]?.structured_tokens];
-
-      return forms.flatMap((tokens) => (typeof tokens === 'number' ? formatNumber(tokens) : [])).join(' / ');
-    }),
+    ...[plain, readOnly, cut, compacted].map(({ tools, schemaTokens }) => `${formatNumber(schemaTokens)} (${tools})`),
   ]);
+
+  const resultRows = measured.flatMap(({ server, plain, compacted, cut }) =>
+    server.calls.map(({ label }, index) => [
+      server.name,
+      label,
+      ...[plain, compacted, cut].map(({ results }) => formatForms(results[index])),
+    ]),
+  );
+
+  print('Tool lists: o200k_base tokens for each model call (tools). --tools keeps the tools called below.\n');
+  print(formatMarkdownTable(['Server', 'No flag', '--read-only', '--tools', '--fix-schemas'], listRows));
+  print('\nResults: o200k_base tokens of text / of structuredContent, where there is one.\n');
+  print(
+    formatMarkdownTable(
+      ['Server', 'Call', 'No flag', '--compact', `--max-result-tokens ${maxResultTokens}`],
+      resultRows,
+    ),
+  );
+}
+
+function formatForms(measure: ResultMeasure | undefined): string {
+  const forms = [measure?.result_tokens, measure?.structured_tokens];
+
+  return forms.flatMap((tokens) => (typeof tokens === 'number' ? formatNumber(tokens) : [])).join(' / ');
 }
 
 /** The SDK's client checks each result against its tool's output schema, and throws if it does not fit. */

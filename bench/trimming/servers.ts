@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../input/json-value.ts';
 import { packagePath } from '../../input/package-path.ts';
 import { installRealTool } from '../../scripts/real-tools/cache.ts';
+import { realTools } from '../../scripts/real-tools/tools.ts';
 import { loggingPod, namespace } from './workloads.ts';
 
 export interface Server {
@@ -29,7 +30,7 @@ export async function listServers(): Promise<Server[]> {
     },
     {
       name: 'mcp-server-kubernetes',
-      command: [await installRealTool('mcp-server-kubernetes')],
+      command: [await installRealTool('mcp-server-kubernetes', realTools['mcp-server-kubernetes'])],
       calls: [
         call('a Deployment', 'kubectl_get', { resourceType: 'deployment', name: 'cart' }),
         call('all pods as YAML', 'kubectl_get', { resourceType: 'pods', output: 'yaml' }),
@@ -38,7 +39,12 @@ export async function listServers(): Promise<Server[]> {
     },
     {
       name: 'kubectl-mcp-server',
-      command: [await installRealTool('kubectl-mcp-server'), 'serve', '--transport', 'stdio'],
+      command: [
+        await installRealTool('kubectl-mcp-server', realTools['kubectl-mcp-server']),
+        'serve',
+        '--transport',
+        'stdio',
+      ],
       calls: [
         call('a Deployment', 'backup_resource', { resource_type: 'deployment', name: 'cart' }),
         { label: 'all pods as JSON', tool: 'kubectl_generic', args: { command: `get pods -n ${namespace} -o json` } },
