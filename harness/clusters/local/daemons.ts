@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { setTimeout as delay } from 'node:timers/promises';
 import { OutsideFailure } from '../../../input/errors.ts';
 import { lastLines } from '../run-program.ts';
 
@@ -16,6 +16,7 @@ export interface Daemon {
 export const systemPath = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 const startLimitSeconds = 240;
+const stopLimitMs = 10_000;
 
 /** A cluster's long-running programs. Each logs to `log/NAME.log`, and dies with this process. */
 export class Daemons {
@@ -60,7 +61,7 @@ export class Daemons {
         throw new OutsideFailure(`The cluster did not start: waited ${startLimitSeconds} s for ${what}.`);
       }
 
-      await setTimeout(150, undefined, { signal: this.signal });
+      await delay(150, undefined, { signal: this.signal });
     }
   }
 
@@ -70,11 +71,20 @@ export class Daemons {
 
   /** Nothing in a throwaway cluster is worth a graceful end. More daemons may be started afterwards. */
   async stop(): Promise<void> {
-    for (const child of this.#running.keys()) {
-      child.kill('SIGKILL');
+    const children = [...this.#running.keys()];
+    const lastResort = setTimeout(() => children.map((child) => child.kill('SIGKILL')), stopLimitMs);
+
+    // A node ends itself when its channel closes. Only then does its exit show that all its processes have gone.
+    for (const child of children) {
+      if (child.connected) {
+        child.disconnect();
+      } else {
+        child.kill('SIGKILL');
+      }
     }
 
     await Promise.all(this.#running.values());
+    clearTimeout(lastResort);
     this.#running.clear();
     this.#failure = undefined;
   }

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { packagePath } from '../../../../input/package-path.ts';
 import { clusterFiles } from '../../cluster-folder.ts';
@@ -36,8 +37,8 @@ export async function launchNode(folder: string, { tools, cgroups }: PlanOf<'nod
 
   // A listening socket stays in the network where it was made, whoever accepts its connections.
   node.send('api', server, () => server.close());
-  daemons.signal.addEventListener('abort', () => node.kill('SIGKILL'));
-  await awaitStart(node, () => daemons.describeEnd('node'));
+  await Promise.race([awaitStart(node, () => daemons.describeEnd('node')), once(daemons.signal, 'abort')]);
+  daemons.signal.throwIfAborted();
 
   const { cluster, user } = readKubeconfig(join(folder, 'admin.kubeconfig'));
 
