@@ -1,8 +1,6 @@
-import type * as Yaml from 'yaml';
-import { asObject, asString, isObject, type JsonObject, tryParseJson } from '../../input/json-value.ts';
+import { asObject, asString, isObject, type JsonObject } from '../../input/json-value.ts';
 import type { Trait } from '../action.ts';
-import { lazyParser } from '../lazy-parser.ts';
-import { isNestedTooDeeply } from '../nesting.ts';
+import { parseDocuments } from './parse-documents.ts';
 import { type Resource, resolveKind, untoldResource } from './resources.ts';
 import { findTraits } from './traits.ts';
 
@@ -15,11 +13,6 @@ export interface ObjectReference {
 }
 
 export const untoldObject: ObjectReference = { resource: untoldResource, name: null, namespace: null };
-
-const loadYaml = lazyParser<Pick<typeof Yaml, 'parseDocument'>>('yaml');
-
-const longestYaml = 16 * 1024 * 1024;
-const mostAliases = 1000;
 
 /** The objects in YAML, JSON or parsed data, with lists opened. A part that cannot be read is one untold object. */
 export function readManifest(manifest: unknown): ObjectReference[] {
@@ -48,37 +41,6 @@ export function readManifest(manifest: unknown): ObjectReference[] {
 /** The traits of a patch, given as text or as data. */
 export function readPatchTraits(patch: unknown): Trait[] {
   return findTraits(typeof patch === 'string' ? parseDocuments(patch) : patch);
-}
-
-function parseDocuments(text: string): unknown[] {
-  const json = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
-
-  if (json !== undefined || text.length > longestYaml) {
-    return [json];
-  }
-
-  return text.split(/^---(?=\s|$)/m).map(parseYaml);
-}
-
-function parseYaml(text: string): unknown {
-  // The library searches all anchors for each alias, and all keys for each key unless told not to.
-  if ((text.match(/[:,[-]\s{0,200}\*[\w-]/g)?.length ?? 0) > mostAliases || isNestedTooDeeply(text)) {
-    return undefined;
-  }
-
-  try {
-    // Kubernetes reads YAML 1.1, in which `yes` is true and `<<` merges.
-    const document = loadYaml().parseDocument(text, {
-      version: '1.1',
-      uniqueKeys: false,
-      prettyErrors: false,
-      logLevel: 'error',
-    });
-
-    return document.errors.length > 0 ? undefined : document.toJS({ maxAliasCount: mostAliases });
-  } catch {
-    return undefined;
-  }
 }
 
 /** The items of a typed list, such as a PodList, may leave out their kind. */

@@ -1,0 +1,49 @@
+import type * as Yaml from 'js-yaml';
+import { tryParseJson } from '../../input/json-value.ts';
+import { lazyParser } from '../lazy-parser.ts';
+
+// The `yaml` package, which keeps positions for error messages, takes several times the time and memory of this one.
+const loadYaml = lazyParser<Pick<typeof Yaml, 'loadAll' | 'YAML11_SCHEMA'>>('yaml');
+
+const longestYaml = 16 * 1024 * 1024;
+const mostAliases = 1000;
+
+/** Memory grows with the number of values, and few come without a line or a comma of their own. */
+const mostSeparators = 1_000_000;
+
+/** The documents in YAML or JSON. One that cannot be read, or is past a limit, is undefined. */
+export function parseDocuments(text: string): unknown[] {
+  const json = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined;
+
+  if (json !== undefined || text.length > longestYaml) {
+    return [json];
+  }
+
+  return parseJsonStream(text) ?? text.split(/^---(?=\s|$)/m).flatMap(parseYaml);
+}
+
+/** kubectl also takes JSON objects one after another, as jq prints them. */
+function parseJsonStream(text: string): unknown[] | undefined {
+  if (!/^\s*\{/.test(text)) {
+    return undefined;
+  }
+
+  const objects = tryParseJson(`[${text.replace(/\}\s*(?=\{\s*")/g, '},')}]`);
+
+  return Array.isArray(objects) ? objects : undefined;
+}
+
+function parseYaml(text: string): unknown[] {
+  if (text.length > mostSeparators && text.split(/[\n,]/, mostSeparators + 1).length > mostSeparators) {
+    return [undefined];
+  }
+
+  const { loadAll, YAML11_SCHEMA } = loadYaml();
+
+  try {
+    // Kubernetes reads YAML 1.1, in which `yes` is true and `<<` merges. With `json`, the last of two like keys counts.
+    return loadAll(text, { schema: YAML11_SCHEMA, json: true, maxAliases: mostAliases });
+  } catch {
+    return [undefined];
+  }
+}
