@@ -2,20 +2,26 @@ import { type Action, otherAction } from '../action.ts';
 import { readApiPath } from '../kubernetes/api-path.ts';
 import { requestActions, unknownAction } from '../kubernetes/api-request.ts';
 import { wordSet } from '../word-set.ts';
+import { echo, printf } from './print-text.ts';
 import { type Outcome, openFile, readText, type Stream, type Surroundings, untold } from './process.ts';
 
 const filters = wordSet(`awk base64 column comm cut egrep envsubst expand fgrep fmt fold gawk grep head jq join less
-  mawk more nl paste rev rg sed sort tac tail tr uniq yq`);
+  mawk more nl paste rev rg sed shuf sort tac tail tr uniq yq`);
 
 const harmless = wordSet(`: [ basename bc break cd cksum cmp continue date df diff dig dirname du exit expr false file
-  find free getent hexdump host hostname id jobs ls md5sum mktemp nproc nslookup od popd printenv ps pushd pwd readlink
-  realpath return seq set sha1sum sha256sum shift shopt sleep stat strings test tree true type uname uptime wait wc
+  find free getent hexdump host hostname id jobs let ls md5sum mktemp nproc nslookup od popd printenv ps pushd pwd readlink
+  realpath return seq set sha1sum sha256sum shopt sleep stat strings test tree true type uname uptime wait wc
   which whoami xxd yes zcat`);
 
 /** Programs that are harmless in one use. */
-const harmlessUses = /^(kustomize (build|version)|openssl x509|python3? -m json\.tool|git (diff|log|show|status))\b/;
+const harmlessUses = [
+  /^(kustomize (build|version)|openssl x509|python3? -m json\.tool|git (diff|log|show|status))\b/,
+  /^g(un)?zip( -\w+)*$/,
+  /^kill( -\w+)?( %\S*)+$/,
+];
 
 const awkStrings = /"(?:[^"\\]|\\.){0,1000}"/g;
+const sedPatterns = /(^|[;{,\n] ?)(?:s\/(?:[^/\\]|\\.){0,1000})?\/(?:[^/\\]|\\.){0,1000}\//g;
 const sedExecution = /(?:^|[;{\n\d$/|#])[gipI ]{0,9}e(?:[gipI]{0,9}(?:;|$)| )/;
 
 /** Ways in which a harmless program starts another. */
@@ -23,7 +29,7 @@ const escapes = new Map<string, (word: string) => boolean>([
   ['awk', startsProgramInAwk],
   ['gawk', startsProgramInAwk],
   ['mawk', startsProgramInAwk],
-  ['sed', (word) => word === '-f' || (!/^-[a-zA-Z]+$/.test(word) && sedExecution.test(word))],
+  ['sed', startsProgramInSed],
   ['find', (word) => /^-(exec|ok|delete|fprint|fls)/.test(word)],
   ['rg', (word) => /^--pre\b/.test(word)],
   ['sort', (word) => word.startsWith('--compress')],
@@ -44,7 +50,7 @@ export function readLocalProgram(program: string, words: string[], surroundings:
   const isKnown = program === 'cat' || filters.has(program) || harmless.has(program);
   const startsProgram = escapes.get(program);
 
-  if (isKnown ? startsProgram && words.some(startsProgram) : !harmlessUses.test([program, ...words].join(' '))) {
+  if (isKnown ? startsProgram && words.some(startsProgram) : !isHarmlessUse([program, ...words].join(' '))) {
     return { actions: [unknownAction()] };
   }
 
@@ -63,6 +69,10 @@ export function readLocalProgram(program: string, words: string[], surroundings:
 
 export function findCredentialReads(paths: string[]): Action[] {
   return paths.some((path) => credentialFile.test(path)) ? [otherAction('read', ['credentials'])] : [];
+}
+
+function isHarmlessUse(text: string): boolean {
+  return harmlessUses.some((use) => use.test(text));
 }
 
 function describeOutput(program: string, words: string[], surroundings: Surroundings): Stream {
@@ -85,32 +95,9 @@ function describeOutput(program: string, words: string[], surroundings: Surround
   return 'filtered' in stdin ? stdin : { filtered: stdin };
 }
 
-function echo(words: string[]): Stream {
-  const options = /^-[neE]+$/.test(words[0] ?? '') ? words[0] : undefined;
-  const text = words.slice(options ? 1 : 0).join(' ');
-
-  return { text: `${options?.includes('e') ? readEscapes(text) : text}\n` };
-}
-
-/** The format is used again until the values run out. */
-function printf(words: string[]): Stream {
-  const [format = '', ...values] = words[0] === '--' ? words.slice(1) : words;
-  const pieces = readEscapes(format).split(/%[sd]/);
-  const slots = pieces.length - 1;
-  const rounds = slots === 0 ? 1 : Math.max(1, Math.ceil(values.length / slots));
-
-  if (pieces.some((piece) => piece.includes('%')) || rounds * format.length > 1_000_000) {
-    return undefined;
-  }
-
-  const fillRound = (_: unknown, round: number): string =>
-    pieces.map((piece, slot) => piece + (slot < slots ? (values[round * slots + slot] ?? '') : '')).join('');
-
-  return { text: Array.from({ length: rounds }, fillRound).join('') };
-}
-
-function readEscapes(text: string): string {
-  return text.replace(/\\([nt\\"])/g, (_, letter: string) => ({ n: '\n', t: '\t' })[letter] ?? letter);
+/** By the command `e`, or the flag `e` of a substitution. A letter inside a pattern is neither. */
+function startsProgramInSed(word: string): boolean {
+  return word === '-f' || (!/^-[a-zA-Z]+$/.test(word) && sedExecution.test(word.replace(sedPatterns, '$1//')));
 }
 
 function startsProgramInAwk(word: string): boolean {
@@ -118,7 +105,7 @@ function startsProgramInAwk(word: string): boolean {
 
   return (
     word === '-f' ||
-    statements.some((text) => /\bsystem\b/.test(text) && text.includes('(')) ||
+    statements.some((text) => /\bsystem[\s\\]*\(/.test(text)) ||
     statements.some((text) => text.includes('|') && /\b(printf?|getline)\b/.test(text))
   );
 }

@@ -13,6 +13,13 @@ export const fieldBreak = '\uE001';
 const childKeys = `parts expression left right operand operands test consequent alternate index operation pattern
   replacement offset length elements value initialize update`.split(/\s+/);
 
+/** Stand-ins by which a path, or the line's own background job, is still recognized. */
+const standIns = new Map([
+  ['HOME', '~'],
+  ['KUBECONFIG', '~/.kube/config'],
+  ['!', '%+'],
+]);
+
 const mostAlternatives = 1000;
 
 /** The arguments that a word becomes. */
@@ -108,10 +115,7 @@ function findValue(part: WordPart, shell: Shell, readScript: ScriptReader): stri
 }
 
 function lookUp(name: string, { variables }: Shell): string {
-  // These two keep their look, so that paths made of them are still recognized.
-  const standIn = { HOME: '~', KUBECONFIG: '~/.kube/config' };
-
-  return variables.get(name) ?? (name === 'HOME' || name === 'KUBECONFIG' ? standIn[name] : untold);
+  return variables.get(name) ?? standIns.get(name) ?? untold;
 }
 
 function expandBraces(text: string): string[] {

@@ -19,6 +19,7 @@ const clients = new Map([
 
 const shells = wordSet('sh bash dash ash ksh zsh');
 const declarations = wordSet('export declare local readonly typeset');
+const resettingBuiltins = wordSet('mapfile read readarray unset');
 const fileCommands = wordSet('tee touch mkdir cp mv rm rmdir');
 const assignment = /^([A-Za-z_]\w*)=(.*)$/s;
 
@@ -43,8 +44,16 @@ export function runProgram(argv: string[], shell: Shell, readLine: LineReader): 
     return readLine(program === 'eval' ? words.join(' ') : (words[0] ?? ''), withInput(shell, shell.stdin));
   }
 
-  if (declarations.has(program) || program === 'read' || program === 'unset') {
+  if (declarations.has(program) || resettingBuiltins.has(program)) {
     return assignVariables(program, words, shell);
+  }
+
+  if (program === 'set' && words[0] === '--') {
+    return setParameters(shell, words.slice(1));
+  }
+
+  if (program === 'shift') {
+    return setParameters(shell, Array(9).fill(untold));
   }
 
   if (fileCommands.has(program)) {
@@ -59,7 +68,7 @@ export function runProgram(argv: string[], shell: Shell, readLine: LineReader): 
   return stdout;
 }
 
-export function setParameters({ variables }: Shell, parameters: string[]): void {
+export function setParameters({ variables }: Shell, parameters: string[]): undefined {
   for (let position = 1; position <= 9; position++) {
     variables.set(String(position), parameters[position - 1] ?? '');
   }
@@ -101,7 +110,8 @@ function runWrapped(program: string, unwrapped: Unwrapped, shell: Shell, readLin
 function runShell(words: string[], shell: Shell, readLine: LineReader): Stream {
   const start = words.findIndex((word, index) => !/^[-+]/.test(word) && !/^[-+][a-z]*o$/i.test(words[index - 1] ?? ''));
   const options = start === -1 ? words : words.slice(0, start);
-  const [first = '-', ...rest] = words.slice(options.length);
+  const operands = words.slice(options.length);
+  const [first = '-', ...rest] = options.includes('-s') ? ['-', ...operands] : operands;
   const isInline = options.some((option) => /^-[a-z]*c/.test(option));
   const script = isInline ? first : readText(openFile(first, shell));
 

@@ -1,10 +1,11 @@
 import type * as Unbash from 'unbash';
-import type { Assignment, Command, For, ParsedScript, Select, SyntaxNode, Word } from 'unbash';
+import type { AndOr, Assignment, Command, For, ParsedScript, Select, SyntaxNode, While, Word } from 'unbash';
 import { unknownAction } from '../../kubernetes/api-request.ts';
 import { lazyParser } from '../../lazy-parser.ts';
 import { isNestedTooDeeply } from '../../nesting.ts';
 import { readText, type Stream, untold } from '../process.ts';
 import { expandText, expandWord, fieldBreak, readSubstitutions } from './expand-word.ts';
+import { listReadRounds } from './read-rounds.ts';
 import { redirect } from './redirections.ts';
 import { runProgram, setParameters } from './run-program.ts';
 import { createSubshell, readBranch, record, type Shell, spend, stepCost, withInput } from './shell-state.ts';
@@ -75,14 +76,7 @@ function readNode(node: SyntaxNode, shell: Shell): Stream {
 function readControlFlow(node: SyntaxNode, shell: Shell): void {
   switch (node.type) {
     case 'AndOr':
-      for (const [index, command] of node.commands.entries()) {
-        if (node.operators[index - 1] === '||') {
-          readEither([command], shell);
-        } else {
-          readNode(command, shell);
-        }
-      }
-
+      readChain(node, shell);
       break;
     case 'If':
       readNode(node.clause, shell);
@@ -96,7 +90,7 @@ function readControlFlow(node: SyntaxNode, shell: Shell): void {
       );
       break;
     case 'While':
-      readRepeated([node.clause, node.body], shell);
+      readWhile(node, shell);
       break;
     case 'ArithmeticFor':
       readSubstitutions(node, shell, readScript);
@@ -116,6 +110,42 @@ function readControlFlow(node: SyntaxNode, shell: Shell): void {
     default:
       record(shell, [unknownAction()]);
   }
+}
+
+/** Only the first command is sure to run. Each later one sees what those before it assigned, unless after `||`. */
+function readChain({ commands, operators }: AndOr, shell: Shell): void {
+  readAll(commands.slice(0, 1), shell);
+
+  let start = 1;
+
+  for (const [index] of commands.entries()) {
+    if (operators[index] !== '&&' || operators[index - 1] === '||') {
+      const run = commands.slice(start, index + 1);
+
+      readBranch(shell, (branch) => readAll(run, branch));
+      start = index + 1;
+    }
+  }
+}
+
+function readWhile({ clause, body }: While, shell: Shell): void {
+  const rounds = listReadRounds(clause, shell);
+
+  if (!rounds) {
+    readRepeated([clause, body], shell);
+
+    return;
+  }
+
+  readBranch(withInput(shell, undefined), (branch) => {
+    for (const round of rounds) {
+      for (const [name, value] of round) {
+        branch.variables.set(name, value);
+      }
+
+      readNode(body, branch);
+    }
+  });
 }
 
 function readEither(nodes: (SyntaxNode | undefined)[], shell: Shell): void {

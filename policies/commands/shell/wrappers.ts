@@ -23,6 +23,7 @@ const wrappers = new Map<string, Wrapper>([
   ['doas', { withValue: wordSet('-u') }],
   ['env', { withValue: wordSet('-u --unset -C --chdir') }],
   ['exec', { withValue: wordSet('-a') }],
+  ['flock', { withValue: wordSet('-w --timeout -E'), operands: 1 }],
   ['ionice', { withValue: wordSet('-c -n') }],
   ['k0s', plain],
   ['k3s', plain],
