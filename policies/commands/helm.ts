@@ -1,4 +1,4 @@
-import { type Action, otherAction } from '../action.ts';
+import { type Action, otherAction, type Trait } from '../action.ts';
 import { type ApiRequest, requestActions, unknownAction } from '../kubernetes/api-request.ts';
 import { resolveResource, untoldResource } from '../kubernetes/resources.ts';
 import { wordSet } from '../word-set.ts';
@@ -105,10 +105,22 @@ function listReleaseActions(
     name: null,
     context: flagValue(line, 'kube-context') || variables.get('HELM_KUBECONTEXT') || kubeconfig.context,
     isDryRun: asksForDryRun(line) && line.operands[0] !== 'test',
-    traits: isOn(line, 'force') || isOn(line, 'force-replace') ? ['force'] : [],
+    traits: listTraits(line),
   };
 
   const made = { ...release, verb: 'create', resource: resolveResource('namespaces'), name: namespace };
 
   return (isOn(line, 'create-namespace') ? [release, made] : [release]).flatMap(requestActions);
+}
+
+function listTraits(line: CommandLine): Trait[] {
+  const [command, subCommand] = line.operands;
+  const printsInFull = isOn(line, 'debug') || (flagValue(line, 'output') ?? 'table') !== 'table';
+
+  // A release's values, manifests and notes come out of its Secret, and hold the chart's passwords.
+  if ((command === 'get' && subCommand !== 'metadata') || (command === 'status' && printsInFull)) {
+    return ['credentials'];
+  }
+
+  return isOn(line, 'force') || isOn(line, 'force-replace') ? ['force'] : [];
 }

@@ -1,3 +1,5 @@
+import { wordSet } from '../word-set.ts';
+
 /**
  * Resources by API group. Each entry is the kind in lower case, then its short names; `!` marks one that belongs
  * to no namespace.
@@ -47,6 +49,11 @@ export const customShortNames = new Map([
   ['vmi', 'virtualmachineinstances'],
   ['vpa', 'verticalpodautoscalers'],
 ]);
+
+/** Widespread custom resources that belong to no namespace. Any other is taken to lie in one. */
+export const customClusterResources = wordSet(`ciliumclusterwidenetworkpolicies clusterexternalsecrets clusterissuers
+  clusterpolicies clustersecretstores clustertriggerauthentications clusterworkflowtemplates constrainttemplates
+  gatewayclasses volumesnapshotclasses volumesnapshotcontents`);
 
 /** What kubectl means by `all`. */
 export const allCategory = ['po', 'rc', 'svc', 'ds', 'deploy', 'rs', 'sts', 'hpa', 'cj', 'job'];

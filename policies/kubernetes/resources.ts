@@ -1,4 +1,4 @@
-import { allCategory, customShortNames, knownResources } from './known-resources.ts';
+import { allCategory, customClusterResources, customShortNames, knownResources } from './known-resources.ts';
 
 /** A kind of object. Null is what the spelling does not tell. */
 export interface Resource {
@@ -41,7 +41,7 @@ export function resolveResource(spelling: string): Resource {
   // Only the cluster knows what a custom resource's short name stands for.
   const plural = customShortNames.get(word) ?? (word.length > longestShortName ? pluralize(word) : null);
 
-  return { plural, group: group ?? null, isNamespaced: true };
+  return { plural, group: group ?? null, isNamespaced: !customClusterResources.has(plural ?? '') };
 }
 
 /** As `resolveResource`, for a list with commas and the category `all`. */
@@ -81,7 +81,7 @@ export function resolvePlural(plural: string, group: string): Resource {
     return untoldResource;
   }
 
-  return { plural, group, isNamespaced: true };
+  return { plural, group, isNamespaced: !customClusterResources.has(plural) };
 }
 
 export function findKnownResource(spelling: string): Resource | undefined {

@@ -14,13 +14,24 @@ tools:
   - { match: pods_log, effect: read, subresource: log }
   - { match: ["*_list", "*_list_*", "*_get", "*_get_*", "*_read", "*_log", "*_logs", "*_top"], effect: read }
 
-  - { match: pods_run, with: { port: true }, effect: write, verb: create, resource: services, continue: true }
-  - { match: pods_run, effect: write, verb: create }
+  # The server ignores arguments that a tool does not declare, such as a namespace beside a manifest.
+  - match: pods_run
+    with: { port: true }
+    effect: write
+    verb: create
+    resource: services
+    reads: [name, namespace, context]
+    continue: true
+  - { match: pods_run, effect: write, verb: create, reads: [name, namespace, context] }
+  - { match: [pods_delete, pods_exec], reads: [name, namespace, context] }
+  - { match: resources_create_or_update, effect: write, reads: [resource, context] }
+  - { match: resources_delete, reads: [apiVersion, kind, name, namespace, gracePeriodSeconds, context] }
 
-  # The namespace comes from the manifest alone.
-  - { match: resources_create_or_update, effect: write, ignores: [namespace, manifest] }
-
-  - { match: resources_scale, with: { scale: "*" }, effect: write, verb: update }
+  - match: resources_scale
+    with: { scale: "*" }
+    effect: write
+    verb: update
+    reads: [apiVersion, kind, name, namespace, context]
   - { match: resources_scale, effect: read, subresource: scale }
 
   # The release is recorded in the given namespace, but objects that name none go to the kubeconfig's.

@@ -7,8 +7,8 @@ recognize:
 readOnly:
   env: { ALLOW_ONLY_READONLY_TOOLS: "true" }
 tools:
-  - { match: [ping, kubectl_reconnect, stop_port_forward], target: other, effect: read }
-  - { match: cleanup, target: other, effect: write }
+  # `cleanup` would delete the objects that the server tracks, but no tool tracks any.
+  - { match: [ping, kubectl_reconnect, stop_port_forward, cleanup], target: other, effect: read }
   - { match: [explain_resource, list_api_resources], runs: "kubectl api-resources --context={context}" }
 
   - { match: kubectl_context, with: { operation: [list, get] }, target: other, effect: read }

@@ -43,14 +43,14 @@ const rolesByKey = new Map(
 );
 
 /** Sorts a call's arguments by what they are for. Of two that disagree, only the server knows which it reads. */
-export function findRoles(args: JsonObject, ignored: readonly string[] = []): Roles {
+export function findRoles(args: JsonObject, keys: readonly string[] = Object.keys(args)): Roles {
   const roles: Roles = {};
 
-  for (const key of Object.keys(args)) {
+  for (const key of keys) {
     const role = rolesByKey.get(key);
     const value = args[key];
 
-    if (role !== undefined && value !== null && value !== '' && !ignored.includes(key)) {
+    if (role !== undefined && value !== undefined && value !== null && value !== '') {
       roles[role] = roles[role] === undefined || roles[role] === value ? value : untold;
     }
   }

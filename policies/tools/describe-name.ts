@@ -42,6 +42,9 @@ const everydayResources = wordSet(`bindings endpoints events ipaddresses jobs le
 /** Short names that are no ordinary words. */
 const shortNames = wordSet('crd crds hpa pdb pv pvc pvcs svc');
 
+const credentialWords = /\b(kube ?config|secrets?|credentials?|configuration view|view configuration)\b/;
+const releaseContents = /\b(helm get|get helm)( release)?( (values|manifest|all|hooks|notes)\b|$)/;
+
 const meanings = new Map<string, NameMeaning>();
 const mostMeanings = 10_000;
 
@@ -75,7 +78,7 @@ function readMeaning(words: string[]): NameMeaning {
     isKubernetes:
       words.some((word) => clusterWords.has(word)) ||
       (resource !== undefined && !everydayResources.has(resource.plural ?? '')),
-    isAboutCredentials: /\b(kube ?config|secrets?|credentials?|configuration view|view configuration)\b/.test(text),
+    isAboutCredentials: credentialWords.test(text) || releaseContents.test(text),
   };
 }
 

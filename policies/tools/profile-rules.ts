@@ -74,7 +74,7 @@ export function applyRule(rule: ToolRuleDefinition, call: ProfiledCall): Action[
   return classifyTypedCall(
     {
       name: describeName(call.tool),
-      roles: findRoles(args, rule.ignores),
+      roles: findRoles(args, rule.reads),
       annotations: call.annotations,
       defaultNamespace,
     },

@@ -22,7 +22,7 @@ const toolRuleSchema = z.strictObject({
   name: template.nullable().optional(),
   traits: z.array(z.enum(traits)).optional(),
   dryRun: z.boolean().optional().describe('The server makes such a call a dry run.'),
-  ignores: z.array(z.string()).optional().describe('Arguments that the server does not read.'),
+  reads: z.array(z.string()).optional().describe('The only arguments that tell the target. Others are ignored.'),
   continue: z.boolean().optional().describe('The call also does what the next rule that fits says.'),
 });
 

@@ -29,6 +29,7 @@ describe('without a profile', () =>
     ['frobnicate', {}, 'read other', { readOnlyHint: true }],
     ['get_thing', {}, 'write other', { destructiveHint: true }],
     ['delete_thing', {}, 'delete other', { readOnlyHint: true }],
+    ['helm_get_values', inOps, 'read ? ops/* credentials'],
     ['configuration_view', {}, 'read other credentials'],
     ['switch_kube_context', { name: 'prod' }, 'write other'],
     ['deleteCronJob', { ...inOps, dryRun: true }, 'delete cronjobs ops/a'],
@@ -54,6 +55,8 @@ describe('manifests', () => {
     [
       [`---\r\n${manifest}\r\n---\r\n# nothing\r\n---\r\n${pod('{}')}`, 'write configmaps home/a; write pods home/p'],
       [JSON.stringify(list), 'write secrets ops/a'],
+      [`${JSON.stringify(list)}\n{"kind": "Pod", "metadata": {"name": "p"}}`, 'write pods home/p; write secrets ops/a'],
+      ['x: &x {name: a}\napiVersion: v1\nkind: Job\nkind: Pod\nmetadata: {<<: *x}', 'write pods home/a'],
       ['apiVersion: x.io/v1\nkind: Policy\nmetadata: {name: a}', 'write policies home/a'],
       [pod('{hostNetwork: yes, volumes: [{hostPath: {path: /}}]}'), 'write pods home/p host-path host-namespace'],
       [pod('{containers: [{securityContext: {privileged: false}}]}'), 'write pods home/p'],
@@ -63,10 +66,17 @@ describe('manifests', () => {
   );
 });
 
+test('a manifest of millions of values is given up before it fills the memory', () => {
+  const actions = classifyCall({ tool: 'apply', arguments: { manifest: `${manifest}\nx: [${'1,'.repeat(5e6)}]` } });
+
+  expect(actionsText(actions)).toBe('write ? ?/?');
+});
+
 describe('containers', () =>
   check('containers', [
     ['pods_list', {}, 'read pods */*'],
     ['pods_delete', { name: 'a' }, 'delete pods home/a'],
+    ['resources_delete', { kind: 'Pod', name: 'b', ns: 'ops', force: true, manifest }, 'delete pods home/b'],
     ['resources_create_or_update', { resource: manifest, namespace: 'ops' }, 'write configmaps home/a'],
     ['resources_scale', { kind: 'Deployment', ...inOps }, 'read deployments/scale ops/a'],
     ['resources_scale', { kind: 'Deployment', ...inOps, scale: 0 }, 'write deployments/scale ops/a'],
@@ -84,6 +94,7 @@ describe('flux159', () =>
       { command: 'delete', args: ['pod', 'a'], flags: { 'dry-run': 'server' } },
       'read pods home/a dry',
     ],
+    ['cleanup', {}, 'read other'],
     ['kubectl_context', { operation: 'set', name: 'prod' }, 'write other'],
   ]));
 

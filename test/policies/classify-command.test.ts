@@ -20,6 +20,7 @@ describe('kubectl flags', () =>
     'kubectl delete pod a --field-manager --dry-run=client': 'delete pods home/a',
     'kubectl delete pod a --from-the-future --dry-run=client': 'delete pods home/a',
     'kubectl delete pod a --help=false': 'delete pods home/a',
+    'kubectl rollout restart deploy/a --dry-run=client': 'read deployments home/a dry',
     'kubectl delete pod a -h': 'read other',
     'kubectl delete pod --force -- a': 'delete pods home/a force',
     'kubectl delete pods --all -A': 'delete pods */*',
@@ -37,6 +38,7 @@ describe('kubectl resources', () =>
     'kubectl delete pv a -n ops': 'delete persistentvolumes /a',
     'kubectl delete ns ops': 'delete namespaces ops/ops; delete * ops/*',
     'kubectl delete gateway.example.io a': 'delete gateways home/a',
+    'kubectl delete clusterissuer a -n ops': 'delete clusterissuers /a',
     'kubectl delete xy a': 'delete ? home/a',
     'kubectl get secret a -o yaml': 'read secrets home/a credentials',
     'kubectl apply -f app.yaml': 'write ? ?/?',
@@ -76,6 +78,9 @@ describe('kubectl verbs', () =>
 describe('helm', () =>
   check({
     'helm -n ops status a': 'read ? ops/?',
+    'helm get values a': 'read ? home/? credentials',
+    'helm get metadata a': 'read ? home/?',
+    'helm status a -o json': 'read ? home/? credentials',
     'helm template a ./chart': 'read other',
     'helm upgrade -i a ./chart --dry-run=server': 'read ? home/? dry',
     'helm upgrade a ./chart --dry-run=none': 'write ? home/?',
@@ -128,6 +133,24 @@ describe('shell lines', () =>
     'kubectl get cm a -o json | jq .x=1 | kubectl replace -f -':
       'read configmaps home/a; write configmaps home/a; write ? ?/?',
     'curl -X DELETE localhost:8001/api/v1/namespaces/ops/pods/a': 'delete pods ops/a',
+    'test -f x && D=--dry-run=client; kubectl delete pod a $D': 'delete pods home/a; delete pods home/?',
+    'cd x && NS=ops && kubectl delete pod a -n $NS': 'delete pods ops/a',
+    'test -f x || NS=ops && kubectl delete pod a -n $NS': 'delete pods ?/a',
+    'set -- get delete; shift; kubectl $1 pod a': unknown,
+    'set -- pod a; kubectl delete "$@"': 'delete pods home/a',
+    "printf 'ops a\\nweb b\\n' | while read -r n p; do kubectl delete pod $p -n $n; done":
+      'delete pods ops/a; delete pods web/b',
+    'kubectl get cm -o name | while read c; do kubectl delete $c; done':
+      'read configmaps home/*; delete configmaps home/?',
+    "echo 'kubectl delete pod $1' | bash -s a": 'delete pods home/a',
+    'flock -w 5 lock kubectl delete pod a': 'delete pods home/a',
+    'kubectl logs -f a & sleep 2; kill $!': 'read pods/log home/a',
+    'kill 1': unknown,
+    "sed -e 's/ /e /' -e '/e /d' | awk '/kube-system/ && ($4 > 1)' | gzip": 'read other',
+    "sed '/a/e date'": unknown,
+    "printf '%b # 5%%' 'kind: Pod\\nmetadata: {name: a}' | kubectl create -f -": 'write pods home/a',
+    'kubectl create cm a --dry-run=client -oyaml | kubectl label --local -f- b=c -oyaml | kubectl apply -n ops -f-':
+      'read configmaps home/a dry; read configmaps home/a dry; write configmaps ops/a',
     'kubectl $VERB pod a': unknown,
     './fix.sh': unknown,
     'sh fix.sh': unknown,

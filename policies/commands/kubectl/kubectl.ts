@@ -7,7 +7,7 @@ import { type Outcome, openFile, readObjects, type Stream, type Surroundings, un
 import { kubectlSyntax } from './syntax.ts';
 import { type Verb, verbs } from './verbs.ts';
 
-const localVerbs = wordSet('completion help kustomize options plugin');
+const localVerbs = wordSet('completion convert help kustomize options plugin');
 const verbGroups = wordSet('alpha auth certificate config rollout set');
 const configReads = wordSet('current-context get-clusters get-contexts get-users view');
 const objectFormats = wordSet('yaml json kyaml');
@@ -45,7 +45,7 @@ export function readKubectl(words: readonly string[], surroundings: Surroundings
     request.context = context;
   }
 
-  return { actions: requests.flatMap(requestActions), stdout: describeOutput(line, requests) };
+  return { actions: requests.flatMap(requestActions), stdout: describeOutput(line, requests, surroundings) };
 }
 
 function listRequests(verb: Verb, line: CommandLine, operands: string[], surroundings: Surroundings): ApiRequest[] {
@@ -61,7 +61,9 @@ function listRequests(verb: Verb, line: CommandLine, operands: string[], surroun
   const takesCommand = /^(exec|run|debug|create)$/.test(line.operands[0] ?? '');
   const allOperands = takesCommand ? operands : [...operands, ...line.trailing];
   const requests = verb.read({ line, operands: allOperands, namespace, surroundings });
-  const isDryRun = verb.harmlessWith?.some((flag) => (flag === 'dry-run' ? asksForDryRun(line) : isOn(line, flag)));
+
+  // A verb that has no dry run, such as `rollout restart`, stops at the flag.
+  const isDryRun = asksForDryRun(line) || verb.harmlessWith?.some((flag) => isOn(line, flag));
 
   for (const request of requests) {
     request.isDryRun = isDryRun;
@@ -105,7 +107,7 @@ function readConfig(line: CommandLine, { kubeconfig }: Surroundings): Action {
 }
 
 /** Printed objects may be piped into another kubectl, as in `create --dry-run=client -o yaml | kubectl apply -f -`. */
-function describeOutput(line: CommandLine, requests: ApiRequest[]): Stream {
+function describeOutput(line: CommandLine, requests: ApiRequest[], surroundings: Surroundings): Stream {
   const format = flagValue(line, 'output') ?? '';
 
   if (format === 'name') {
@@ -114,6 +116,11 @@ function describeOutput(line: CommandLine, requests: ApiRequest[]): Stream {
 
   if (!objectFormats.has(format)) {
     return undefined;
+  }
+
+  // A local edit passes its objects on as they came, without filling in a namespace.
+  if (isOn(line, 'local') && line.flags.get('filename')?.length === 1) {
+    return { objects: readObjects(openFile(flagValue(line, 'filename') ?? '', surroundings)) };
   }
 
   // A client's dry run prints a namespace only if it was given one.
