@@ -15,7 +15,7 @@ interface Edit {
 }
 
 const harmlessKeys = /^(jsonrpc|type|resultType|isError|code|mimeType)$/;
-const dataKeys = /^(data|stringData|binaryData|values?|from_?literals?|from_?file_?content|literals)$/i;
+const dataKeys = /^(data|stringData|binaryData|values?|from_?literals?|from_?file_?content|literals?)$/i;
 const lastApplied = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The JSON text with its secrets replaced, and all else as it was. */
@@ -59,7 +59,7 @@ function collectMemberEdits(object: Node, outer: Redaction, edits: Edit[]): void
 
   const textAt = (wanted: string): string => String(members.find(({ key }) => key === wanted)?.value.value ?? '');
   const redaction = outer === 'patterns' && textAt('kind').startsWith('Secret') ? 'secret-data' : outer;
-  const isSecretVariable = isSecretName(textAt('name'));
+  const isSecretVariable = isSecretName(textAt('name')) || isSecretName(textAt('key'));
 
   for (const { key, value } of members) {
     const isSecret =

@@ -6,7 +6,7 @@ export const redacted = '[redacted]';
 export const secretWords =
   'token|secret|passw(?:or)?d|passphrase|pwd|credential|authorization|bearer|cookie|signature|' +
   '(?:api|access|private|client|tls|ssh|signing|encryption|license|account|master)[-_. ]?key|' +
-  'dockerconfig|dockercfg|connection[-_]?string|(?<![a-z])(?:auth|pass|dsn|pat|jwt)(?![a-z])|_key(?![a-z])';
+  'dockerconfig|dockercfg|connection[-_]?string|(?<![a-z])(?:auth|(?:db|admin|root|user)?pass|dsn|pat|jwt)(?![a-z])|_key(?![a-z])';
 
 const secretName = new RegExp(secretWords, 'i');
 
