@@ -1,12 +1,12 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { statSync } from 'node:fs';
 import Sqlite, { type Database } from 'better-sqlite3';
 import { BadInput, errorCode, errorMessage, OutsideFailure } from '../input/errors.ts';
+import { prepareLedgerFile } from './ledger-file.ts';
 import { migrate, readVersion } from './migrate.ts';
 
 /** Opens a ledger for writing, creating and migrating it as needed. With `waitMs` 0 a lock is an error at once. */
 export function connect(path: string, waitMs: number): Database {
-  createPrivateFile(path);
+  prepareLedgerFile(path);
   inspect(path, waitMs);
 
   const database = new Sqlite(path, { timeout: waitMs });
@@ -73,24 +73,19 @@ function remedyFor(code: string): string {
     return 'Free some space, or run mcpmeter ledger prune.';
   }
 
+  if (code.startsWith('SQLITE_IOERR')) {
+    return 'Check that its disk has free space; even reading needs a little.';
+  }
+
+  if (code === 'SQLITE_READONLY_DIRECTORY') {
+    return 'Even reading needs a folder that can be written: allow that, or copy the ledger elsewhere.';
+  }
+
   return 'Check the path and its permissions, or name another ledger with --ledger.';
 }
 
 function notALedger(path: string): BadInput {
   return new BadInput(`${path} is not an mcpmeter ledger. Name another file with --ledger.`);
-}
-
-/** SQLite gives its journal files the mode of the main file, so that is set first. */
-function createPrivateFile(path: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-
-  try {
-    writeFileSync(path, '', { flag: 'wx', mode: 0o600 });
-  } catch (error) {
-    if (errorCode(error) !== 'EEXIST') {
-      throw error;
-    }
-  }
 }
 
 /** When first opens race, this pragma can report a lock without waiting for the busy timeout. */

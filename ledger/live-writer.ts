@@ -1,19 +1,24 @@
-import { statSync } from 'node:fs';
-import type { Database } from 'better-sqlite3';
+import type { Database, Statement } from 'better-sqlite3';
 import { errorMessage } from '../input/errors.ts';
 import { warn } from '../input/terminal-text.ts';
 import { connect, explainLedgerError, isLockError } from './connect.ts';
+import { identifyFile } from './ledger-file.ts';
+import { ledgerVersion } from './migrate.ts';
 import { type Row, saveRows } from './save-rows.ts';
-import { appendToSpool, takeInSpool } from './spool.ts';
+import { appendToSpool, countSpoolBytes, takeInSpool } from './spool.ts';
 
 const retryMs = 250;
+
+/** Taking in more would hold up traffic, or an end that has 1.5 s. It is left to a command that can wait. */
+const maxSpoolBytes = 4 * 1024 * 1024;
 
 /** Writes rows from the path of live traffic: it never waits for a lock and never throws. */
 export class LiveWriter {
   readonly #path: string;
   readonly #warnings = new Set<string>();
   #database: Database | undefined;
-  #inode: number | undefined;
+  #identity: string | undefined;
+  #versionQuery: Statement | undefined;
   #nextConnectAt = 0;
   #hasSpooled = true;
   #retry: NodeJS.Timeout | undefined;
@@ -28,25 +33,33 @@ export class LiveWriter {
     return this.#attempt((database) => saveRows(database, rows)) || this.#spool(rows);
   }
 
-  /** Lets go of a file that was deleted or replaced, as rows written to it would be seen by nobody. */
-  dropReplacedFile(): boolean {
-    const isReplaced = this.#database !== undefined && this.#readInode() !== this.#inode;
-
-    if (isReplaced) {
-      this.#disconnect();
+  /** Lets go of a file that was deleted, moved, made read-only or migrated by a newer release. True if it did. */
+  dropChangedFile(): boolean {
+    if (!this.#database) {
+      return false;
     }
 
-    return isReplaced;
+    if (identifyFile(this.#path) !== this.#identity) {
+      // The journal of a moved file stays behind under the old name, and SQLite would close without emptying it.
+      this.#attempt((database) => database.pragma('wal_checkpoint(PASSIVE)'));
+    } else if (this.#isCurrentVersion()) {
+      return false;
+    }
+
+    this.#disconnect();
+
+    return true;
   }
 
   /** Traffic is over by now, so this may wait up to `waitMs` for the lock. What stays spooled, the next command takes. */
   close(waitMs = 0): void {
     clearTimeout(this.#retry);
+    this.dropChangedFile();
 
     if (this.#hasSpooled) {
       this.#disconnect();
       this.#nextConnectAt = 0;
-      this.#attempt(takeInSpool, waitMs);
+      this.#attempt(takeInSmallSpool, waitMs);
     }
 
     this.#disconnect();
@@ -77,7 +90,8 @@ export class LiveWriter {
 
     this.#nextConnectAt = Date.now() + retryMs / 5;
     this.#database = connect(this.#path, waitMs);
-    this.#inode = this.#readInode();
+    this.#identity = identifyFile(this.#path);
+    this.#versionQuery = this.#database.prepare('PRAGMA user_version').pluck();
     this.#nextConnectAt = 0;
 
     return this.#database;
@@ -88,11 +102,12 @@ export class LiveWriter {
     this.#database = undefined;
   }
 
-  #readInode(): number | undefined {
+  #isCurrentVersion(): boolean {
     try {
-      return statSync(this.#path).ino;
-    } catch {
-      return undefined;
+      return this.#versionQuery?.get() === ledgerVersion;
+    } catch (error) {
+      // Connecting again reports any other fault.
+      return isLockError(error);
     }
   }
 
@@ -114,7 +129,7 @@ export class LiveWriter {
   #retryLater(): void {
     this.#retry ??= setTimeout(() => {
       this.#retry = undefined;
-      this.#hasSpooled = !this.#attempt(takeInSpool);
+      this.#hasSpooled = !this.#attempt(takeInSmallSpool);
 
       if (this.#hasSpooled) {
         this.#retryLater();
@@ -127,5 +142,11 @@ export class LiveWriter {
       this.#warnings.add(message);
       warn(message);
     }
+  }
+}
+
+function takeInSmallSpool(database: Database): void {
+  if (countSpoolBytes(database.name) <= maxSpoolBytes) {
+    takeInSpool(database);
   }
 }

@@ -113,7 +113,7 @@ export class Recorder {
   }
 
   #checkFile(): void {
-    if (this.#writer.dropReplacedFile()) {
+    if (this.#writer.dropChangedFile()) {
       this.#markParents();
     }
   }

@@ -13,7 +13,8 @@ import { basename, dirname, join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import type { Database } from 'better-sqlite3';
 import { errorCode } from '../input/errors.ts';
-import { asArray, asObject, tryParseJson } from '../input/json-value.ts';
+import { asObject, tryParseJson } from '../input/json-value.ts';
+import { warn } from '../input/terminal-text.ts';
 import { createId } from './ids.ts';
 import { ledgerVersion } from './migrate.ts';
 import { type Row, saveRows } from './save-rows.ts';
@@ -50,17 +51,25 @@ export function findSpoolFiles(ledgerPath: string): string[] {
     .map((name) => join(folder, name));
 }
 
+export function countSpoolBytes(ledgerPath: string): number {
+  return findSpoolFiles(ledgerPath).reduce(
+    (sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0),
+    0,
+  );
+}
+
 /** Moves spooled rows into the ledger. A file goes only after its rows are committed, so a crash here loses nothing. */
 export function takeInSpool(database: Database): void {
   if (findSpoolFiles(database.name).length === 0) {
     return;
   }
 
-  const saveSpooled = database.transaction(() =>
-    findSpoolFiles(database.name).filter((path) => !path.endsWith('.spool') && saveSpoolFile(database, path)),
-  );
+  const saveSpooled = database.transaction(() => {
+    // Under the lock, so that attempts which fail do not each leave a file.
+    ignoreMissing(() => renameSync(`${database.name}.spool`, `${database.name}.spool-${createId()}`));
 
-  ignoreMissing(() => renameSync(`${database.name}.spool`, `${database.name}.spool-${createId()}`));
+    return findSpoolFiles(database.name).filter((path) => !path.endsWith('.spool') && saveSpoolFile(database, path));
+  });
 
   for (const path of saveSpooled.immediate()) {
     rmSync(path, { force: true });
@@ -68,8 +77,9 @@ export function takeInSpool(database: Database): void {
 }
 
 /** False if the file also holds rows of a newer release, which must stay for that release to take. */
-export function saveSpoolFile(database: Database, path: string): boolean {
+function saveSpoolFile(database: Database, path: string): boolean {
   let isComplete = true;
+  let damagedLines = 0;
 
   ignoreMissing(() => {
     for (const line of readLines(path)) {
@@ -77,13 +87,32 @@ export function saveSpoolFile(database: Database, path: string): boolean {
 
       if (Number(version) > ledgerVersion) {
         isComplete = false;
-      } else {
-        saveRows(database, asArray(rows) as Row[]);
+      } else if (!Array.isArray(rows) || !saveUnlessDamaged(database, rows)) {
+        damagedLines += 1;
       }
     }
   });
 
+  if (damagedLines > 0) {
+    warn(`${database.name}: damaged lines in its spool were left out: ${damagedLines}.`);
+  }
+
   return isComplete;
+}
+
+/** A row that no ledger can take must not keep out the rest for ever. A fault of the ledger itself is thrown. */
+function saveUnlessDamaged(database: Database, rows: Row[]): boolean {
+  try {
+    saveRows(database, rows);
+
+    return true;
+  } catch (error) {
+    if (/^SQLITE_(?!ERROR|CONSTRAINT|MISMATCH|TOOBIG)/.test(errorCode(error) ?? '')) {
+      throw error;
+    }
+
+    return false;
+  }
 }
 
 function* readLines(path: string): Generator<string> {
@@ -101,7 +130,7 @@ function* readLines(path: string): Generator<string> {
       yield* lines.filter(Boolean);
     }
 
-    yield rest;
+    yield* [rest].filter(Boolean);
   } finally {
     closeSync(file);
   }

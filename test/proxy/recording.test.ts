@@ -1,8 +1,19 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { openLedger } from '../../ledger/open.ts';
+import { appendToSpool, findSpoolFiles } from '../../ledger/spool.ts';
 import { mcpmeter, query } from '../support/mcpmeter.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { eventually, startProxy, toolCall } from '../support/stdio-proxy.ts';
@@ -130,6 +141,95 @@ test('a ledger that is deleted mid-session is made again, with the session in it
   await proxy.end();
 
   expect(proxy.toolCalls().at(-1)).toMatchObject({ tool: 'after', server: 'mock', status: 'ok' });
+});
+
+/** Waits until the proxy has nothing left to save. */
+async function callAndSettle(proxy, tool) {
+  await proxy.call(tool);
+  await eventually(() => expect(proxy.toolCalls().find((call) => call.tool === tool).result_tokens).toBe(1));
+}
+
+test('a ledger that is moved aside mid-session keeps its rows', async () => {
+  const proxy = startProxy();
+
+  await callAndSettle(proxy, 'before');
+  renameSync(proxy.ledger, `${proxy.ledger}.old`);
+  await proxy.call('after');
+  await proxy.end();
+
+  expect(query(`${proxy.ledger}.old`, 'SELECT tool FROM calls')).toContainEqual({ tool: 'before' });
+  expect(proxy.toolCalls()).toMatchObject([{ tool: 'after' }]);
+});
+
+test('a deleted ledger that another program still has open causes no I/O error', async () => {
+  const path = join(scratchFolder(), 'ledger.db');
+  const holder = openLedger(path);
+
+  onTestFinished(() => void holder.close());
+  rmSync(path);
+
+  const proxy = startProxy({ ledger: path });
+
+  await proxy.call('after');
+  await proxy.end();
+
+  expect(proxy.stderr()).toBe('');
+  expect(proxy.toolCalls()).toMatchObject([{ tool: 'after' }]);
+});
+
+test('a running proxy stops writing to a ledger that a newer release has migrated', async () => {
+  const proxy = startProxy();
+
+  await callAndSettle(proxy, 'before');
+
+  const newer = openLedger(proxy.ledger).exec('PRAGMA user_version = 999');
+
+  onTestFinished(() => void newer.close());
+  await proxy.call('after');
+  await proxy.end();
+
+  expect(proxy.stderr()).toMatch(/newer mcpmeter/);
+  expect(newer.prepare("SELECT tool FROM calls WHERE status = 'ok'").all()).toEqual([{ tool: 'before' }]);
+  expect(readFileSync(`${proxy.ledger}.spool`, 'utf8')).toContain('"after"');
+});
+
+test('a ledger that was read while read-only does not stay so', () => {
+  const path = join(scratchFolder(), 'ledger.db');
+
+  openLedger(path).close();
+  chmodSync(path, 0o400);
+  query(path, 'SELECT * FROM calls');
+  chmodSync(path, 0o600);
+
+  const ledger = openLedger(path);
+
+  onTestFinished(() => void ledger.close());
+  expect(statSync(`${path}-shm`).mode & 0o777).toBe(0o600);
+});
+
+test('damaged lines in the spool do not keep out the rest', async () => {
+  const path = join(scratchFolder(), 'ledger.db');
+  const values = { id: 'a', revision: 1, started_at: '2026-01-01T00:00:00.000Z' };
+
+  const damagedRows = [
+    null,
+    { table: 'no_rows', values },
+    { table: 'session_rows', values: { ...values, started_at: null } },
+    { table: 'session_rows', values: { ...values, server: {} } },
+  ];
+
+  for (const row of [...damagedRows, { table: 'session_rows', values }]) {
+    appendToSpool(path, [row]);
+  }
+
+  appendFileSync(`${path}.spool`, '{"version":1,"ro');
+
+  expect(await mcpmeter(['sql', '--ledger', path, '--json', 'SELECT id FROM sessions'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('"a"'),
+    stderr: expect.stringMatching(/damaged lines .*: 5\./),
+  });
+  expect(findSpoolFiles(path)).toEqual([]);
 });
 
 test('when nothing can be written, the policy holds and the loss is counted', async () => {
