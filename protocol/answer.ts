@@ -1,5 +1,5 @@
 import { countKeptBytes, type Frame, joinFrame, peekFrame, toFrame } from './frame.ts';
-import { type Fields, fieldsOf, type Message, readMessages } from './message.ts';
+import { type Fields, fieldsOf, isAnswer, type Message, readMessages } from './message.ts';
 
 export type Outcome = 'ok' | 'tool_error' | 'rpc_error';
 
@@ -18,6 +18,9 @@ export interface ServerMessages {
   isNoise: boolean;
 }
 
+const minMessageBytes = '{"method":""}'.length;
+const messageOpeners = [...Buffer.from('{[ \t\r\n')];
+
 const peekBytes = 200;
 const version = String.raw`"jsonrpc":\s?"2\.0"`;
 const plainId = String.raw`"id":\s?(-?\d+|"[ !#-[\]-~]*")`;
@@ -27,6 +30,10 @@ const errorFlag = /"isError":\s?true/;
 
 /** Reads only the two ends of a frame where they tell its id, as every SDK's answers do; else it parses the frame. */
 export function readServerFrame(frame: Frame): ServerMessages {
+  if (isPlainNoise(frame)) {
+    return { answers: [], others: [], isNoise: true };
+  }
+
   const answer = peekAnswer(frame);
 
   return answer ? { answers: [answer], others: [], isNoise: false } : parseServerFrame(frame);
@@ -42,7 +49,7 @@ export function parseServerFrame(frame: Frame): ServerMessages {
 
     if (message.method !== undefined) {
       others.push(message);
-    } else if (id !== undefined && ('result' in fields || 'error' in fields)) {
+    } else if (id !== undefined && isAnswer(message)) {
       answers.push({ id, frame: envelope?.isBatch ? toFrame(Buffer.from(text)) : frame, outcome: readOutcome(fields) });
     }
   }
@@ -65,6 +72,13 @@ export function readOutcome({ error, result }: Fields): Outcome {
   }
 
   return fieldsOf(result).isError === true ? 'tool_error' : 'ok';
+}
+
+/** Spares a flood of log lines the cost of a failed parse each. */
+export function isPlainNoise({ pieces: [first], bytes }: Frame): boolean {
+  const byte = first?.[0];
+
+  return bytes < minMessageBytes || (byte !== undefined && !messageOpeners.includes(byte));
 }
 
 function peekAnswer(frame: Frame): Answer | undefined {

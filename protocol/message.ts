@@ -47,6 +47,10 @@ export function fieldsOf(value: unknown): Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : noFields;
 }
 
+export function isAnswer({ method, fields }: Message): boolean {
+  return method === undefined && ('result' in fields || 'error' in fields);
+}
+
 /** The same for every spelling of one id, and different for `1` and `"1"`. */
 export function idKey(id: string): string {
   if (id.startsWith('"')) {

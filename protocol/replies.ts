@@ -1,5 +1,5 @@
 import { splitArray } from './json-source.ts';
-import type { Message } from './message.ts';
+import { isAnswer, type Message } from './message.ts';
 import { readStatelessRevision } from './meta.ts';
 
 /** The proxy's own codes lie outside the range that JSON-RPC and MCP reserve. */
@@ -11,7 +11,12 @@ export function errorReply(id: string, code: number, message: string, data?: unk
 }
 
 /** The answer to a refused request, in the form that its revision lets a client show to its model. */
-export function refusalReply({ id = 'null', method, params }: Message, text: string, rule: string | null): string {
+export function refusalReply(message: Message, text: string, rule: string | null): string {
+  const { method, params } = message;
+
+  // The id of a client's answer is the server's, and may also be that of a request which the client has open.
+  const id = isAnswer(message) ? 'null' : (message.id ?? 'null');
+
   // A call that asks for a task expects a handle, and SDK clients lose the text of any other result.
   if (method !== 'tools/call' || params.task !== undefined) {
     return errorReply(id, errorCodes.refused, text);

@@ -24,63 +24,46 @@ export type EndWithoutAnswer = 'cancelled' | 'unanswered' | 'rpc_error';
 /** A stateless server should name itself in every result. One that does not is not asked for ever. */
 const maxIdentityAttempts = 3;
 
-/** Pairs a session's answers with its requests, and draws from each what it tells. */
+/** Pairs a session's answers with its requests, and draws from each what it tells. Ids are unique within a `scope`. */
 export class Exchanges {
   readonly continuations: Continuations;
 
-  readonly #open: Waiting<Exchange>;
-  readonly #keyPrefix: string;
+  readonly #open = new Waiting<Exchange>();
   readonly #runtime: Runtime;
   readonly #session: SessionRecord;
   readonly #catalogue: Catalogue;
-  readonly #counts: { identityAttempts: number; scopes: number };
+  #identityAttempts = 0;
 
-  constructor(
-    runtime: Runtime,
-    session: SessionRecord,
-    catalogue: Catalogue,
-    continuations: Continuations,
-    whole?: Exchanges,
-  ) {
+  constructor(runtime: Runtime, session: SessionRecord, catalogue: Catalogue, continuations: Continuations) {
     this.#runtime = runtime;
     this.#session = session;
     this.#catalogue = catalogue;
     this.continuations = continuations;
-    this.#open = whole ? whole.#open : new Waiting();
-    this.#counts = whole ? whole.#counts : { identityAttempts: 0, scopes: 0 };
-    this.#keyPrefix = whole ? `${this.#counts.scopes}:` : '';
-  }
-
-  /** A view of these exchanges whose ids are kept apart from those of every other. */
-  withOwnIds(): Exchanges {
-    this.#counts.scopes += 1;
-
-    return new Exchanges(this.#runtime, this.#session, this.#catalogue, this.continuations, this);
   }
 
   get isEmpty(): boolean {
     return this.#open.isEmpty;
   }
 
-  open(id: string, exchange: Exchange): void {
-    this.#open.add(this.#keyPrefix + idKey(id), exchange);
+  open(scope: string, id: string, exchange: Exchange): void {
+    this.#open.add(scope + idKey(id), exchange);
   }
 
-  find(id: string): Exchange | undefined {
-    return this.#open.peek(this.#keyPrefix + idKey(id));
+  find(scope: string, id: string): Exchange | undefined {
+    return this.#open.peek(scope + idKey(id));
   }
 
   /** An answer that still comes is ignored by the client, and so is not counted. */
-  abandon(id: string, status: EndWithoutAnswer): void {
-    const exchange = this.#open.take(this.#keyPrefix + idKey(id));
+  abandon(scope: string, id: string, status: EndWithoutAnswer): void {
+    const exchange = this.#open.take(scope + idKey(id));
 
     if (exchange) {
       endCall(exchange.call, status, this.#runtime);
     }
   }
 
-  answer(answer: Answer): void {
-    const exchange = this.#open.take(this.#keyPrefix + idKey(answer.id));
+  answer(scope: string, answer: Answer): void {
+    const exchange = this.#open.take(scope + idKey(answer.id));
 
     if (!exchange) {
       return;
@@ -133,8 +116,8 @@ export class Exchanges {
       return params.task !== undefined && mayDefer(frame);
     }
 
-    if (this.#catalogue.serverName === undefined && this.#counts.identityAttempts < maxIdentityAttempts) {
-      this.#counts.identityAttempts += 1;
+    if (this.#catalogue.serverName === undefined && this.#identityAttempts < maxIdentityAttempts) {
+      this.#identityAttempts += 1;
 
       return true;
     }

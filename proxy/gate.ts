@@ -15,6 +15,15 @@ export interface Refusal {
 const advice =
   'Nothing was sent to the server. Do not try another way to do the same; tell the user what you would do and why.';
 
+/** For a message that is no tool call to us, and might be one to a server. */
+export const unreadCall: Judgement = {
+  effect: 'unknown',
+  verdict: 'unknown',
+  rule: ambiguityRule,
+  reason: null,
+  actions: [],
+};
+
 export function judgeCall(params: Fields, server: string, catalogue: Catalogue, settings: ProxySettings): Judgement {
   const tool = asString(params.name) ?? '';
   const args = asObject(params.arguments);

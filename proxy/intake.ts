@@ -1,13 +1,13 @@
 import type { Judgement, Verdict } from '../policies/action.ts';
 import { findAmbiguity, findByteAmbiguity } from '../protocol/ambiguity.ts';
 import { type Frame, toFrame } from '../protocol/frame.ts';
-import { type Fields, type Message, readCancelledId, readMessages } from '../protocol/message.ts';
+import { type Fields, isAnswer, type Message, readCancelledId, readMessages } from '../protocol/message.ts';
 import { readAgentSession, readClient, readStatelessRevision } from '../protocol/meta.ts';
 import { errorCodes, errorReply, refusalReply } from '../protocol/replies.ts';
 import { carriesContent, endCall, endCallWithResult, meterRequest } from './call-meter.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Exchanges } from './exchanges.ts';
-import { doubt, findRefusal, judgeCall, type Refusal, refuseAmbiguous } from './gate.ts';
+import { doubt, findRefusal, judgeCall, type Refusal, refuseAmbiguous, unreadCall } from './gate.ts';
 import { CallRecord } from './records/call-record.ts';
 import type { SessionRecord } from './records/session-record.ts';
 import type { Runtime } from './runtime.ts';
@@ -27,6 +27,8 @@ export interface SessionParts {
   record: SessionRecord;
   catalogue: Catalogue;
   exchanges: Exchanges;
+  /** Keeps apart the ids of requests that share no protocol session. Empty for all others. */
+  idScope: string;
   /** The trace context of the HTTP request that brought the message. */
   traceHeaders?: Fields;
 }
@@ -67,7 +69,11 @@ export function admit(bytes: Buffer, isLine: boolean, parts: SessionParts): Admi
 }
 
 /** Go reads JSON across line breaks and Python accepts NaN, so what is no JSON to us may be a call to a server. */
-function admitUnreadable(bytes: Buffer, text: string, { runtime }: SessionParts): Admission {
+function admitUnreadable(bytes: Buffer, text: string, { runtime, record }: SessionParts): Admission {
+  if (!runtime.settings.refuses && text.includes('tools/call')) {
+    record.reportLoss('it names tools/call, but is not valid JSON.');
+  }
+
   if (!runtime.settings.refuses || /^[ \t\r\n]*$/.test(text)) {
     return { forward: bytes, messages: [], reply: undefined };
   }
@@ -84,9 +90,10 @@ function admitMessage(
   ambiguity: string | undefined,
   parts: SessionParts,
 ): string | undefined {
-  const { runtime, record, exchanges } = parts;
+  const { runtime, record } = parts;
   const { id, method, params } = message;
-  const isCall = method === 'tools/call' || (method !== undefined && id !== undefined);
+  const mayHideCall = ambiguity !== undefined && !isAnswer(message);
+  const isCall = method === 'tools/call' || mayHideCall || (method !== undefined && id !== undefined);
   const call = isCall ? startCall(message, frame, parts) : undefined;
   let refusal = ambiguity !== undefined && runtime.settings.refuses ? refuseAmbiguous(ambiguity) : undefined;
 
@@ -95,6 +102,8 @@ function admitMessage(
 
     call.setJudgement(joinJudgements(call.judgement, ambiguity === undefined ? judgement : doubt(judgement)));
     refusal ??= findRefusal(String(params.name), judgement, runtime.settings);
+  } else if (call && mayHideCall) {
+    call.setJudgement(unreadCall);
   }
 
   if (call && carriesContent(method) && call.values.round_trips === 1) {
@@ -103,14 +112,14 @@ function admitMessage(
 
   const reply = refusal && refuse(message, call, refusal, runtime);
 
-  if (call && method === 'tools/call') {
+  if (call?.judgement) {
     runtime.recorder.saveNow(call, record);
   } else if (call) {
     runtime.recorder.saveSoon(call);
   }
 
   if (reply === undefined) {
-    follow(message, call, exchanges, runtime);
+    follow(message, call, parts);
   }
 
   return reply;
@@ -170,15 +179,15 @@ function refuse(message: Message, call: CallRecord | undefined, { text, rule }: 
   return reply;
 }
 
-function follow(message: Message, call: CallRecord | undefined, exchanges: Exchanges, runtime: Runtime): void {
+function follow(message: Message, call: CallRecord | undefined, { exchanges, idScope, runtime }: SessionParts): void {
   const cancelledId = message.method === 'notifications/cancelled' ? readCancelledId(message) : undefined;
 
   if (cancelledId !== undefined) {
-    exchanges.abandon(cancelledId, 'cancelled');
+    exchanges.abandon(idScope, cancelledId, 'cancelled');
   }
 
   if (call && message.id !== undefined) {
-    exchanges.open(message.id, { call, params: message.params });
+    exchanges.open(idScope, message.id, { call, params: message.params });
   } else if (call) {
     endCall(call, 'unanswered', runtime);
   }

@@ -1,5 +1,6 @@
 import { errorMessage } from '../input/errors.ts';
 import { warn } from '../input/terminal-text.ts';
+import { createId } from '../ledger/ids.ts';
 import { type Answer, readServerFrame } from '../protocol/answer.ts';
 import type { Frame } from '../protocol/frame.ts';
 import type { Fields } from '../protocol/message.ts';
@@ -37,14 +38,15 @@ export class Session {
     const continuations = shared.continuations ?? new Continuations(runtime);
     const exchanges = new Exchanges(runtime, record, catalogue, continuations);
 
-    return new Session({ runtime, record, catalogue, exchanges }, shared.continuations ? undefined : continuations);
+    return new Session(
+      { runtime, record, catalogue, exchanges, idScope: '' },
+      shared.continuations ? undefined : continuations,
+    );
   }
 
   /** This session, for one HTTP request. Without a protocol session, ids are unique only within that request. */
   forRequest(traceHeaders: Fields, { hasOwnIds }: { hasOwnIds: boolean }): Session {
-    const { exchanges } = this.#parts;
-
-    return new Session({ ...this.#parts, traceHeaders, exchanges: hasOwnIds ? exchanges.withOwnIds() : exchanges });
+    return new Session({ ...this.#parts, traceHeaders, idScope: hasOwnIds ? `${createId()}:` : this.#parts.idScope });
   }
 
   get hasOpenCalls(): boolean {
@@ -62,7 +64,7 @@ export class Session {
 
   /** For a message that cannot be judged: it passes if nothing is ever refused, and the gap in the record is counted. */
   admitUnjudged(bytes: Buffer, why: string): Admission {
-    this.#reportFault(why);
+    this.#parts.record.reportLoss(why);
 
     if (!this.#parts.runtime.settings.refuses) {
       return { forward: bytes, messages: [], reply: undefined };
@@ -79,13 +81,13 @@ export class Session {
 
   /** Call after forwarding, with what the client received. An answer that is replayed counts once. Gives the answers. */
   fromServer(frame: Frame): Answer[] {
-    const { record, exchanges } = this.#parts;
+    const { record, exchanges, idScope } = this.#parts;
 
     try {
       const { answers, others, isNoise } = readServerFrame(frame);
 
       for (const answer of answers) {
-        exchanges.answer(answer);
+        exchanges.answer(idScope, answer);
       }
 
       for (const message of others) {
@@ -98,7 +100,7 @@ export class Session {
 
       return answers;
     } catch (error) {
-      this.#reportFault(errorMessage(error));
+      record.reportLoss(errorMessage(error));
 
       return [];
     }
@@ -119,22 +121,12 @@ export class Session {
 
   /** Ends an open call without an answer. `id` is its source text. */
   abandon(id: string, status: EndWithoutAnswer): void {
-    this.#parts.exchanges.abandon(id, status);
+    this.#parts.exchanges.abandon(this.#parts.idScope, id, status);
   }
 
   close(exitCode: number | null = null): void {
     this.#parts.exchanges.close();
     this.#ownContinuations?.close();
     this.#parts.record.end(exitCode);
-  }
-
-  #reportFault(why: string): void {
-    const { record } = this.#parts;
-
-    if (record.facts.lost_rows === 0) {
-      warn(`A message was not recorded: ${why}`);
-    }
-
-    record.countLoss(1);
   }
 }

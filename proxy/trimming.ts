@@ -24,10 +24,14 @@ export async function trimFrame(frame: Frame, parts: SessionParts): Promise<Fram
 
 /** Undefined where nothing changes. */
 async function trimAnswer(answer: Answer, parts: SessionParts): Promise<string | undefined> {
-  const exchange = parts.exchanges.find(answer.id);
+  const exchange = parts.exchanges.find(parts.idScope, answer.id);
 
-  if (!exchange || answer.outcome === 'rpc_error') {
+  if (answer.outcome === 'rpc_error') {
     return undefined;
+  }
+
+  if (!exchange) {
+    return trimUnpairedList(answer, parts);
   }
 
   switch (exchange.call.values.method) {
@@ -62,6 +66,21 @@ function trimList(answer: Answer, exchange: Exchange, { catalogue, runtime }: Se
 
   const isHidden = (tool: JsonObject): boolean => catalogue.findHider(tool) !== undefined;
   const shown = trimToolList(fixed, { isHidden, fixSchemas: false }).text;
+
+  return shown === text ? undefined : shown;
+}
+
+/** A client may still accept a list that comes after its cancellation, or whose id 1 has become "1". */
+function trimUnpairedList(answer: Answer, { catalogue, runtime }: SessionParts): string | undefined {
+  if (!Array.isArray(asObject(parseAnswer(answer).result).tools)) {
+    return undefined;
+  }
+
+  const text = joinFrame(answer.frame).toString();
+  const shown = trimToolList(text, {
+    isHidden: (tool) => catalogue.findHider(tool) !== undefined,
+    fixSchemas: Boolean(runtime.settings.options.fixSchemas),
+  }).text;
 
   return shown === text ? undefined : shown;
 }

@@ -1,5 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 
+const maxInsertedLength = 1024 * 1024;
+
 /** The writing side of a stdio relay: it slows its sources to the reader's pace, and puts our own lines between theirs. */
 export class LineOutput {
   readonly #sink: Writable;
@@ -23,11 +25,11 @@ export class LineOutput {
     const lineEnd = this.#insertions === '' ? 0 : chunk.indexOf(0x0a) + 1;
 
     if (lineEnd > 0) {
-      this.#send(
-        Buffer.concat([chunk.subarray(0, lineEnd), Buffer.from(this.#insertions), chunk.subarray(lineEnd)]),
-        source,
-      );
+      const parts = [chunk.subarray(0, lineEnd), Buffer.from(this.#insertions), chunk.subarray(lineEnd)];
+
       this.#insertions = '';
+      this.#resume();
+      this.#send(Buffer.concat(parts), source);
     } else {
       this.#send(chunk, source);
     }
@@ -37,10 +39,16 @@ export class LineOutput {
 
   /** Writes a line of our own, as soon as the line in progress has ended. */
   insert(line: string, source: Readable): void {
-    if (this.#isMidLine) {
-      this.#insertions += `${line}\n`;
-    } else {
+    if (!this.#isMidLine) {
       this.#send(`${line}\n`, source);
+
+      return;
+    }
+
+    this.#insertions += `${line}\n`;
+
+    if (this.#insertions.length > maxInsertedLength) {
+      this.#pause(source);
     }
   }
 
@@ -56,9 +64,13 @@ export class LineOutput {
   #send(data: Buffer | string, source: Readable): void {
     // Node says "wait" after any large write, even one that the pipe took whole.
     if (this.#sink.writable && !this.#sink.write(data) && this.isBackedUp) {
-      source.pause();
-      this.#paused.add(source);
+      this.#pause(source);
     }
+  }
+
+  #pause(source: Readable): void {
+    source.pause();
+    this.#paused.add(source);
   }
 
   #resume(): void {

@@ -27,6 +27,7 @@ export class Meter {
   #unsent: { job: Job; frame: Frame }[] = [];
   #pending: Pending[] = [];
   #queuedBytes = 0;
+  #awaitedJobs = 0;
   #timer: NodeJS.Timeout | undefined;
   #onIdle: (() => void) | undefined;
 
@@ -49,11 +50,21 @@ export class Meter {
   }
 
   /** For a job that traffic waits for. The wait is its own bound, so it is sent at once, however full the queue. */
-  run<Given extends Job>(job: Given, frame: Frame): Promise<JobResults[Given['kind']] | undefined> {
-    return new Promise((resolve) => {
-      this.#enqueue<JobResults[Given['kind']]>(job, frame, resolve);
+  async run<Given extends Job>(job: Given, frame: Frame): Promise<JobResults[Given['kind']] | undefined> {
+    this.#awaitedJobs += 1;
+
+    const result = await new Promise<JobResults[Given['kind']] | undefined>((resolve) => {
+      this.#enqueue(job, frame, resolve);
       this.#send();
     });
+
+    this.#awaitedJobs -= 1;
+
+    return result;
+  }
+
+  get holdsUpTraffic(): boolean {
+    return this.#awaitedJobs > 0;
   }
 
   /** Waits for the queue to empty, or for `deadline`, and gives up on what is left. */

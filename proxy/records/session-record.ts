@@ -1,3 +1,4 @@
+import { warn } from '../../input/terminal-text.ts';
 import { createId } from '../../ledger/ids.ts';
 import type { Recordable, Recorder } from '../../ledger/recorder.ts';
 import type { Row } from '../../ledger/save-rows.ts';
@@ -77,6 +78,15 @@ export class SessionRecord implements Recordable {
 
   countLoss(change: number): void {
     this.learn({ lost_rows: this.facts.lost_rows + change });
+  }
+
+  /** Counts a message that has no row. Only a session's first loss is told, as there may be a flood of them. */
+  reportLoss(why: string): void {
+    if (this.facts.lost_rows === 0) {
+      warn(`A message was not recorded: ${why}`);
+    }
+
+    this.countLoss(1);
   }
 
   end(exitCode: number | null): void {

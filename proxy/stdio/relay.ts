@@ -28,10 +28,12 @@ export async function relayStdio({ server, command }: Upstream, runtime: Runtime
   const answered = relayAnswers(answers, client, session);
   const inputEnded = relayRequests(process.stdin, { server: new LineOutput(server.stdin), client }, session);
 
+  const isHeldUp = (): boolean => client.isBackedUp || runtime.meter.holdsUpTraffic;
+
   const graceEnded = inputEnded.then(() => {
     server.endInput();
 
-    return waitOutGrace(client);
+    return waitOutGrace(isHeldUp);
   });
 
   graceEnded.then(() => server.stop());
@@ -41,7 +43,7 @@ export async function relayStdio({ server, command }: Upstream, runtime: Runtime
   const exitCode = await server.exited;
 
   // The output ends with the server, unless a process that we never saw holds it open.
-  const delivered = Promise.race([answered, waitOutGrace(client)]).then(() => client.flush());
+  const delivered = Promise.race([answered, waitOutGrace(isHeldUp)]).then(() => client.flush());
 
   await Promise.race([delivered, stop.deadline, graceEnded.then(() => delay(graceMs))]);
   process.stdin.removeAllListeners('data');
@@ -51,12 +53,12 @@ export async function relayStdio({ server, command }: Upstream, runtime: Runtime
   return exitCode;
 }
 
-/** Answers on their way get a short time to arrive, and more while it is the client that holds them up. */
-async function waitOutGrace(client: LineOutput): Promise<void> {
+/** Answers on their way get a short time to arrive, and more while it is the client or our trimming that holds them up. */
+async function waitOutGrace(isHeldUp: () => boolean): Promise<void> {
   for (let grace = 0; grace < maxGraces; grace += 1) {
     await delay(graceMs);
 
-    if (!client.isBackedUp) {
+    if (!isHeldUp()) {
       return;
     }
   }

@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { warn } from '../../input/terminal-text.ts';
+import { isPlainNoise } from '../../protocol/answer.ts';
 import { joinFrame, maxHeldBytes, toFrame } from '../../protocol/frame.ts';
 import { HeldLines, splitEnding } from '../../protocol/held-lines.ts';
 import type { Session } from '../session.ts';
@@ -24,9 +25,18 @@ async function* trimLines(source: Readable, session: Session): AsyncGenerator<Bu
   });
 
   async function* takeReady(): AsyncGenerator<Buffer> {
+    const untouched: Buffer[] = [];
+
     for (const { bytes, isLine } of ready.splice(0)) {
-      yield isLine ? await trimLine(bytes, session) : bytes;
+      if (isLine && !isPlainNoise(toFrame(bytes))) {
+        yield* joinAny(untouched.splice(0));
+        yield await trimLine(bytes, session);
+      } else {
+        untouched.push(bytes);
+      }
     }
+
+    yield* joinAny(untouched);
   }
 
   for await (const chunk of source) {
@@ -36,6 +46,11 @@ async function* trimLines(source: Readable, session: Session): AsyncGenerator<Bu
 
   lines.end();
   yield* takeReady();
+}
+
+/** In one write, as a server may flood its output with tiny lines. */
+function joinAny(pieces: Buffer[]): Buffer[] {
+  return pieces.length > 1 ? [Buffer.concat(pieces)] : pieces;
 }
 
 async function trimLine(line: Buffer, session: Session): Promise<Buffer> {

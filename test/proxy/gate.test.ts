@@ -95,3 +95,26 @@ test('what a server could read differently is refused, even where unknown calls 
   await proxy.end();
   expect(proxy.received()).toEqual([]);
 });
+
+test('a call that only a server might see leaves a trace when it passes', async () => {
+  const proxy = startProxy({ command: () => ['sh', '-c', 'cat > /dev/null'] });
+  const call = JSON.stringify(toolCall(1, 'pods_delete'));
+
+  proxy.send(call.replace('"method"', '"Method"'));
+  proxy.send(call.replace('"params"', '"method":"ping","params"'));
+  proxy.send(call.replace('{}', '{"limit":NaN}'));
+  await proxy.end();
+
+  expect(proxy.query('SELECT verdict, rule FROM calls')).toEqual(
+    Array(2).fill({ verdict: 'unknown', rule: 'ambiguous-message' }),
+  );
+  expect(proxy.query('SELECT lost_rows FROM sessions')).toEqual([{ lost_rows: 1 }]);
+});
+
+test("refusing a client's answer does not fail its own request of the same id", async () => {
+  const proxy = startProxy({ flags: enforcing });
+
+  proxy.send('{"jsonrpc":"2.0","id":1,"result":{"action":"accept","action":"decline"}}');
+
+  expect(JSON.parse(await proxy.nextLine())).toMatchObject({ id: null, error: { code: -31_001 } });
+});

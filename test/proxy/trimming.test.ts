@@ -96,3 +96,23 @@ test('--max-result-tokens cuts inside a batch and in the result of a task', asyn
   expect(proxy.toolCalls().map(({ result_tokens }) => result_tokens)).toEqual(counts);
   expect(proxy.toolCalls().map((call) => call.result_tokens + call.trimmed_tokens)).toEqual([6000, 1, 6000, 6000]);
 });
+
+test('hidden tools stay hidden in a list whose id the server has respelled', async () => {
+  const answer = JSON.stringify({ jsonrpc: '2.0', id: '1', result: { tools } });
+  const proxy = startProxy({
+    flags: ['--tools', 'pods_list'],
+    command: () => ['sh', '-c', 'read a; echo "$0"', answer],
+  });
+
+  expect(await listNames(proxy)).toEqual(['pods_list']);
+});
+
+test('lines of noise keep their place among trimmed answers', async () => {
+  const proxy = startProxy({ flags: ['--compact'], server: { banner: 'one\n\n{"two": "is no message"}\nthree\n' } });
+
+  proxy.send(toolCall(1, 'pods_get'));
+
+  for (const line of ['one', '', '{"two": "is no message"}', 'three', expect.stringContaining('"id":1')]) {
+    expect(await proxy.nextLine()).toEqual(line);
+  }
+});
