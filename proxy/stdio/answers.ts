@@ -3,6 +3,7 @@ import { parseServerFrame } from '../../protocol/answer.ts';
 import { maxMeteredBytes } from '../../protocol/frame.ts';
 import { LineSplitter } from '../../protocol/lines.ts';
 import type { LineOutput } from '../../transport/line-output.ts';
+import { readChunks } from '../../transport/read-chunks.ts';
 import type { Session } from '../session.ts';
 
 /** Forwards each chunk at once, and meters after. Settles at the end of the server's output. */
@@ -14,7 +15,7 @@ export function relayAnswers(source: Readable, client: LineOutput, session: Sess
     }
   });
 
-  source.on('data', (chunk: Buffer) => {
+  readChunks(source, (chunk) => {
     client.write(chunk, source);
     lines.push(chunk);
   });

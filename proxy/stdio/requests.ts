@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import { maxHeldBytes } from '../../protocol/frame.ts';
 import { HeldLines, splitEnding } from '../../protocol/held-lines.ts';
 import type { LineOutput } from '../../transport/line-output.ts';
+import { readChunks } from '../../transport/read-chunks.ts';
 import type { Admission } from '../intake.ts';
 import type { Session } from '../session.ts';
 
@@ -44,7 +45,7 @@ export function relayRequests(input: Readable, { server, client }: Outputs, sess
     },
   });
 
-  input.on('data', (chunk: Buffer) => lines.push(chunk));
+  readChunks(input, (chunk) => lines.push(chunk));
 
   return new Promise((resolve) => {
     const finish = (): void => {

@@ -1,9 +1,12 @@
 import { Readable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { warn } from '../../input/terminal-text.ts';
 import { isPlainNoise } from '../../protocol/answer.ts';
 import { joinFrame, maxHeldBytes, toFrame } from '../../protocol/frame.ts';
 import { HeldLines, splitEnding } from '../../protocol/held-lines.ts';
 import type { Session } from '../session.ts';
+
+const maxLinesPerTurn = 100;
 
 /** The server's output, with each line held until it is whole and trimmed. A slow reader or trim holds the server back. */
 export function trimAnswers(source: Readable, session: Session): Readable {
@@ -41,7 +44,15 @@ async function* trimLines(source: Readable, session: Session): AsyncGenerator<Bu
 
   for await (const chunk of source) {
     lines.push(chunk);
+
+    const isFlood = ready.length > maxLinesPerTurn;
+
     yield* takeReady();
+
+    // Promises alone would never let a signal in.
+    if (isFlood) {
+      await nextTurn();
+    }
   }
 
   lines.end();
