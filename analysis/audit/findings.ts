@@ -59,7 +59,7 @@ export function findListingFaults({ pageCount, gap, noiseLines, startMs = 0 }: L
 
   return toFindings(null, [
     ['pagination', gap === undefined ? paging : `The list may be incomplete: ${gap}.`],
-    ['stdout-noise', noiseLines ? `It wrote ${formatCount(noiseLines, 'line')} to stdout that is not MCP.` : undefined],
+    ['stdout-noise', noiseLines ? `It wrote ${formatCount(noiseLines, 'line')} of other text to stdout.` : undefined],
     ['slow-start', startMs > codexWaitMs ? describeSlowStart(startMs) : undefined],
   ]);
 }
@@ -101,7 +101,7 @@ function checkTool(tool: AuditedTool, profile: Profile | undefined): Finding[] {
     ['exposes-credentials', exposesCredentials(tool, profile) ? 'It hands credentials to the model.' : undefined],
     ['annotation-mismatch', describeMismatch(tool, profile)],
     ['missing-annotations', hasHints ? undefined : 'It does not say whether it writes.'],
-    ['thin-description', describeThinness(asString(definition.description)?.trim() ?? '')],
+    ['thin-description', describeThinness(tool)],
     ['oversized', row.schema_tokens > oversizedTokens ? size : undefined],
     ...closed,
   ]);
@@ -135,9 +135,16 @@ function describeMismatch({ definition }: AuditedTool, profile: Profile | undefi
     : undefined;
 }
 
-function describeThinness(description: string): string | undefined {
+function describeThinness({ row, definition }: AuditedTool): string | undefined {
+  const description = asString(definition.description)?.trim() ?? '';
+  const lettersOf = (text: string): string => text.toLowerCase().replace(/[\s\p{P}]/gu, '');
+
   if (description === '') {
     return 'It has no description.';
+  }
+
+  if (lettersOf(description) === lettersOf(row.name)) {
+    return 'Its description only repeats its name.';
   }
 
   return Buffer.byteLength(description) < thinDescriptionBytes ? 'Its description is only a few words.' : undefined;

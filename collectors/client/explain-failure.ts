@@ -30,7 +30,7 @@ export function explainFailure(error: unknown, target: ServerTarget, transport: 
     return new OutsideFailure(hideSecrets(errorMessage(error), target));
   }
 
-  const problem = child?.ending ?? describeError(error, target);
+  const problem = child?.ending ?? describeError(error, target, child?.noiseLines);
   const complaint = child?.complaint ? `\nIts stderr says: ${hideSecrets(child.complaint, target)}` : '';
 
   // The error is not kept as the cause, since --debug would print it with any secret that it quotes.
@@ -49,7 +49,11 @@ export function readHttpStatus(error: unknown): number | undefined {
   return error instanceof UnauthorizedError ? 401 : undefined;
 }
 
-function describeError(error: unknown, target: ServerTarget): string {
+function describeError(error: unknown, target: ServerTarget, noiseLines = 0): string {
+  if (isTimeout(error) && noiseLines > 0) {
+    return 'it did not answer in time, and wrote text to stdout that is not MCP. A server must log to stderr';
+  }
+
   if (isTimeout(error)) {
     const question = 'url' in target ? 'that this is an MCP endpoint' : 'that it speaks MCP on stdio';
 
@@ -58,6 +62,11 @@ function describeError(error: unknown, target: ServerTarget): string {
 
   if (error instanceof z.core.$ZodError || error instanceof SyntaxError) {
     return 'its answer is not valid MCP';
+  }
+
+  // The SDK would quote its validator's findings as JSON.
+  if (errorMessage(error).startsWith('Invalid result for initialize')) {
+    return 'its answer to initialize is not valid MCP. It needs protocolVersion, capabilities, and serverInfo with a name and a version';
   }
 
   if (error instanceof TypeError && error.cause instanceof Error) {

@@ -66,7 +66,17 @@ export async function readToolPages(client: Client, signal?: AbortSignal): Promi
   let toolCount = 0;
 
   for (let cursor: string | undefined; pages.length < maxPages && toolCount <= maxTools; ) {
-    const { tools, nextCursor } = await readPage(client, cursor, signal);
+    const answer = await readPage(client, cursor, signal).catch((error) => {
+      if (!signal?.aborted || pages.length < 2) {
+        throw error;
+      }
+    });
+
+    if (!answer) {
+      return finish(`the pages had not ended when time ran out, after ${pages.length} of them`);
+    }
+
+    const { tools, nextCursor } = answer;
     const isLooping = typeof nextCursor === 'string' && cursors.has(nextCursor);
 
     if (!(isLooping && pages.some((page) => isDeepStrictEqual(page, tools)))) {

@@ -25,6 +25,7 @@ test.each([
   ['exposes-credentials', soundTool('get_kubeconfig')],
   ['thin-description', soundTool('get_thing', { description: undefined })],
   ['thin-description', soundTool('get_thing', { description: 'Get it.' })],
+  ['thin-description', soundTool('list_pods_in_namespace', { description: 'List pods in namespace.' })],
   ['oversized', soundTool('get_thing', { description: 'so many words '.repeat(400) })],
   ['invalid-schema', withSchema(undefined)],
   ['invalid-schema', withSchema({ properties: {} })],

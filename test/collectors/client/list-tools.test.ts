@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { listTools } from '../../../collectors/client/list-tools.ts';
+import { describe, expect, test, vi } from 'vitest';
+import { connectServer } from '../../../collectors/client/connect-server.ts';
+import { listTools, readToolPages } from '../../../collectors/client/list-tools.ts';
 import { listServer, soundTool } from '../../support/list-server.ts';
 
 const tools = ['a', 'b', 'c', 'd', 'e'].map((name) => soundTool(`get_${name}`));
@@ -36,6 +37,19 @@ describe('paging', () => {
     const listing = await list(listServer({ tools: Array(5000).fill(0), cursor: 'endless' }));
 
     expect(listing.gap).toContain('limit');
+  });
+
+  test('pages that outlast the timeout are not taken for silence', async () => {
+    const server = listServer({ tools, cursor: 'endless', silentFrom: 3 });
+    const { client, close } = await connectServer(server);
+    const deadline = new AbortController();
+    const pages = readToolPages(client, deadline.signal).finally(close);
+    const countRequests = () => server.readLog().filter(({ method }) => method === 'tools/list').length;
+
+    await vi.waitUntil(() => countRequests() === 4, 20_000);
+    deadline.abort();
+
+    expect(await pages).toMatchObject({ pageCount: 3, gap: expect.stringContaining('time ran out') });
   });
 });
 
@@ -82,6 +96,10 @@ describe('a failure is explained', () => {
     [{ error: { code: -32603, message: 'no cluster' } }, 'error -32603: no cluster'],
   ])('the answer %j', async (answer, words) => {
     await expect(list(listServer({ answer }))).rejects.toThrow(words);
+  });
+
+  test('a malformed greeting, without a dump of JSON', async () => {
+    await expect(list(listServer({ version: 1 }))).rejects.toThrow(/initialize is not valid MCP[^{]*$/);
   });
 
   test('a missing command', async () => {
