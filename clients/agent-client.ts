@@ -19,8 +19,15 @@ export interface ConfigDialect {
   urlKeys: string[];
   /** The `type` of an entry that has a command. */
   commandType: string;
+  /** Whether an entry with a command must have `args`, even if there are none. */
+  needsArgs?: boolean;
   /** The keys of an entry for a server at this URL. */
   describeRemote(url: string): JsonObject;
+  /**
+   * The key that names a variable with a remote server's token, and the key that lists the variables for a command.
+   * Only for a client that leaves `${…}` in arguments alone, so that the token stays out of the process list.
+   */
+  tokenKeys?: { remote: string; command: string };
   /** Why the proxy cannot stand in for this entry, if it cannot. */
   findObstacle?(entry: JsonObject): string | undefined;
   /** The variables and headers that the client gives the server, where they are more than `env` and `headers`. */

@@ -15,6 +15,7 @@ export const codex: AgentClient = {
     urlKeys: ['url'],
     commandType: 'stdio',
     describeRemote: (url) => ({ url }),
+    tokenKeys: { remote: 'bearer_token_env_var', command: 'env_vars' },
     findObstacle: (entry) =>
       (entry.environment_id ?? entry.experimental_environment ?? 'local') === 'local'
         ? undefined

@@ -14,6 +14,7 @@ export const goose: AgentClient = {
     commandKey: 'cmd',
     urlKeys: ['uri'],
     commandType: 'stdio',
+    needsArgs: true,
     describeRemote: (uri) => ({ type: 'streamable_http', uri }),
     readEnvironment: (entry) => asObject(entry.envs ?? entry.env),
     referencePattern: /\$\{[^{}]+\}|\$[A-Za-z_]\w*/g,

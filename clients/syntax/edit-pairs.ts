@@ -22,7 +22,8 @@ export interface MapChange {
  * The smallest edits that turn one map into the other, laid out like their neighbours. New values must be strings
  * or lists of strings. Aliases and merged keys can defeat this, so the caller reads the result back.
  */
-export function editPairs(source: Source, { pairs, from, to }: MapChange): Edit[] {
+export function editPairs(file: Source, { pairs, from, to }: MapChange): Edit[] {
+  const source = { text: file.text, syntax: keepQuoting(file, pairs, from) };
   const [replaced, ...removed] = pairs.filter(({ key }) => !Object.hasOwn(to, key));
   const added = Object.entries(to).filter(([key]) => !Object.hasOwn(from, key));
   const changed = pairs.filter(({ key }) => Object.hasOwn(to, key) && !isDeepStrictEqual(from[key], to[key]));
@@ -48,6 +49,20 @@ export function applyEdits(text: string, edits: Edit[]): string {
   }
 
   return edited + text.slice(position);
+}
+
+/** A quoted string that moves, as a command does into the arguments and back, is written as its owner wrote it. */
+function keepQuoting({ text, syntax }: Source, pairs: Pair[], values: JsonObject): Syntax {
+  const strings = pairs.flatMap(({ key, items, valueStart, end }) =>
+    (items ?? [{ start: valueStart, end }]).map((span, index): [unknown, string] => [
+      items ? asArray(values[key])[index] : values[key],
+      text.slice(span.start, span.end).replace(/^-\s+/, ''),
+    ]),
+  );
+
+  const quoted = new Map(strings.filter(([, written]) => /^(['"]).*\1$/.test(written)).toReversed());
+
+  return { ...syntax, formatString: (value) => quoted.get(value) ?? syntax.formatString(value) };
 }
 
 function editValue(source: Source, pair: Pair, from: unknown, to: unknown): Edit[] {
@@ -108,18 +123,26 @@ function addPairs({ text, syntax }: Source, neighbour: Pair, added: [string, unk
   return insertAt(end, separator + pairs.join(separator));
 }
 
-/** Comments around the pair stay. */
+/** Comments around the pair stay, and so do those among its items. */
 function removePair(text: string, pair: Pair, pairs: Pair[]): Edit[] {
   const previous = pairs[pairs.indexOf(pair) - 1];
+  const comments = readCommentsInList(text, pair);
 
   if (!previous) {
-    return [removeItem(text, pair)];
+    return [{ ...removeItem(text, pair), text: comments }];
   }
 
   const gap = text.slice(previous.end, pair.start);
   const comma = { start: previous.end, end: skip(text, previous.end, /(\s*,)?/y), text: '' };
 
-  return [comma, { start: previous.end + gap.trimEnd().length, end: pair.end, text: '' }];
+  return [comma, { start: previous.end + gap.trimEnd().length, end: pair.end, text: comments }];
+}
+
+function readCommentsInList(text: string, { items, valueStart, end }: Pair): string {
+  const starts = items ? [valueStart + 1, ...items.map((item) => item.end)] : [];
+  const gaps = starts.map((start, index) => text.slice(start, items?.[index]?.start ?? end - 1).replace(/^\s*,/, ''));
+
+  return gaps.filter((gap) => /^\s*[#/]/.test(gap)).join('');
 }
 
 function formatValue(syntax: Syntax, value: unknown): string {

@@ -3,7 +3,7 @@ import { BadInput, errorMessage } from '../../input/errors.ts';
 import { lineAt, type Pair, type ParsedText, type Span, type Syntax } from './syntax.ts';
 
 /** Text that every YAML reader takes for a string, in a block or between brackets. */
-const plainString = /^(--|(?!(true|false|null|yes|no|on|off)$)(--[a-z]|\/|[a-z][a-z\d])[\w./@=-]*)$/i;
+const plainString = /^(--|(?!(true|false|null|yes|no|on|off)$)(--[a-z]|\.{0,2}\/|[a-z][a-z\d])[\w./@=-]*)$/i;
 
 export const yamlSyntax: Syntax = {
   parse,

@@ -4,20 +4,20 @@ import type { Launch } from '../config/launch.ts';
 
 /** The entry with another way to reach its server, and all its other keys as they were. */
 export function withLaunch(entry: JsonObject, launch: Launch, dialect: ConfigDialect): JsonObject {
-  const { commandKey, commandType, urlKeys } = dialect;
+  const { commandKey, commandType, needsArgs, urlKeys } = dialect;
 
   if (launch.kind === 'url') {
-    return { ...withoutKeys(entry, [commandKey, 'args', 'type']), ...dialect.describeRemote(launch.url) };
+    return { ...dialect.describeRemote(launch.url), ...withoutKeys(entry, [commandKey, 'args', 'type', ...urlKeys]) };
   }
 
   const [command, ...args] = launch.words;
   const wasRemote = !Object.hasOwn(entry, commandKey);
 
   return {
-    ...withoutKeys(entry, urlKeys),
-    ...(wasRemote && Object.hasOwn(entry, 'type') ? { type: commandType } : {}),
     [commandKey]: command,
-    args: keepTypes(args, asArray(entry.args)),
+    ...(args.length > 0 || needsArgs ? { args: keepTypes(args, asArray(entry.args)) } : {}),
+    ...withoutKeys(entry, [commandKey, 'args', ...urlKeys]),
+    ...(wasRemote && Object.hasOwn(entry, 'type') ? { type: commandType } : {}),
   };
 }
 
@@ -38,6 +38,6 @@ function keepTypes(words: string[], earlier: unknown[]): unknown[] {
   });
 }
 
-function withoutKeys(entry: JsonObject, keys: string[]): JsonObject {
+export function withoutKeys(entry: JsonObject, keys: string[]): JsonObject {
   return Object.fromEntries(Object.entries(entry).filter(([key]) => !keys.includes(key)));
 }

@@ -4,6 +4,7 @@ import { asObject, type JsonObject } from '../../input/json-value.ts';
 import type { ConfigDialect } from '../agent-client.ts';
 import type { ConfigServer } from '../config/config-file.ts';
 import { type Launch, readLaunch } from '../config/launch.ts';
+import { handTokenToProxy } from './bearer-token.ts';
 import type { EntryPlan } from './change-config.ts';
 import { withLaunch } from './entry-launch.ts';
 import { findMissingPaths, formatProxyLine, type ProxyLine, readFlagValues, readProxyLine } from './proxy-line.ts';
@@ -22,21 +23,23 @@ export interface WrapRequest {
 /** These say which server it is, how to reach it and where it is recorded, so new flags leave them in place. */
 const lastingFlags = ['--name', '--profile', '--ledger', '--header'];
 
-export function planWrap({ name, entry }: ConfigServer, dialect: ConfigDialect, request: WrapRequest): EntryPlan {
-  const launch = readLaunch(entry, dialect);
+export function planWrap(server: ConfigServer, dialect: ConfigDialect, request: WrapRequest): EntryPlan {
+  const launch = readLaunch(server.entry, dialect);
 
   if (launch.kind === 'none') {
     return { outcome: 'skipped', reason: launch.reason };
   }
 
   const earlier = readProxyLine(launch);
-  const reason = earlier ? undefined : (dialect.findObstacle?.(entry) ?? findObstacle(entry, launch, request));
+  const { entry, headers } = handTokenToProxy(server.entry, dialect);
+  const needsNoLogin = request.isNamed || headers.length > 0;
+  const reason = earlier ? undefined : (dialect.findObstacle?.(entry) ?? findObstacle(entry, launch, needsNoLogin));
 
   if (reason !== undefined) {
     return { outcome: 'skipped', reason };
   }
 
-  const line = earlier ? updateLine(earlier, request) : createLine(name, launch, request);
+  const line = earlier ? updateLine(earlier, request) : createLine(server.name, launch, headers, request);
   const words = formatProxyLine(line);
 
   if (isDeepStrictEqual(line, earlier)) {
@@ -46,7 +49,7 @@ export function planWrap({ name, entry }: ConfigServer, dialect: ConfigDialect, 
   return { outcome: 'wrapped', flags: line.flags, entry: withLaunch(entry, { kind: 'command', words }, dialect) };
 }
 
-function createLine(name: string, server: Launch, request: WrapRequest): ProxyLine {
+function createLine(name: string, server: Launch, headers: string[], request: WrapRequest): ProxyLine {
   const { launcher, flags, ledger, findProfile } = request;
 
   const defaults = Object.entries({
@@ -56,8 +59,9 @@ function createLine(name: string, server: Launch, request: WrapRequest): ProxyLi
   });
 
   const defaultFlags = defaults.flatMap(([flag, value]) => (value === undefined ? [] : [flag, value]));
+  const headerFlags = headers.flatMap((header) => ['--header', header]);
 
-  return { launcher, flags: mergeFlags(defaultFlags, flags), server };
+  return { launcher, flags: mergeFlags([...defaultFlags, ...headerFlags], flags), server };
 }
 
 function updateLine(earlier: ProxyLine, { launcher, flags }: WrapRequest): ProxyLine {
@@ -76,9 +80,9 @@ function mergeFlags(earlier: string[], given: string[]): string[] {
   return [...lasting, ...given];
 }
 
-function findObstacle(entry: JsonObject, launch: Launch, { isNamed }: WrapRequest): string | undefined {
+function findObstacle(entry: JsonObject, launch: Launch, needsNoLogin: boolean): string | undefined {
   if (launch.kind === 'url') {
-    return findRemoteObstacle(entry, launch.url, isNamed);
+    return findRemoteObstacle(entry, launch.url, needsNoLogin);
   }
 
   const [command = ''] = launch.words;
@@ -92,7 +96,7 @@ function findObstacle(entry: JsonObject, launch: Launch, { isNamed }: WrapReques
     : undefined;
 }
 
-function findRemoteObstacle(entry: JsonObject, url: string, isNamed: boolean): string | undefined {
+function findRemoteObstacle(entry: JsonObject, url: string, needsNoLogin: boolean): string | undefined {
   const credentialKey = Object.keys(entry).find(
     (key) =>
       /header|auth|token|scope/i.test(key) && (key !== 'headers' || Object.keys(asObject(entry[key])).length > 0),
@@ -106,7 +110,8 @@ function findRemoteObstacle(entry: JsonObject, url: string, isNamed: boolean): s
     return 'its URL is not a plain http(s) one, and any secret in it would show in the process list. Wrap it by hand';
   }
 
-  return isNamed || /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/i.test(url)
+  // A login over plain HTTP is not to be expected, as OAuth needs TLS.
+  return needsNoLogin || /^http:|^https:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/i.test(url)
     ? undefined
     : "it may rely on the client's OAuth login, which the proxy cannot use. If it does not, name it to wrap it";
 }

@@ -76,6 +76,41 @@ describe.each(Object.entries(layouts))('%s', (title, layout) => {
   });
 });
 
+test.each([
+  ['a TOML literal string', `[mcp_servers.a]\ncommand = 'C:\\bin\\x.exe' # note\nargs = ['-y']\n`],
+  ['TOML with no args', '[mcp_servers.a]\r\ncommand = "x" # note\r\n\r\n[other]\r\n'],
+  [
+    'a token variable',
+    '[mcp_servers.a]\nurl = "https://example.com/mcp"\nbearer_token_env_var = "T"\nenabled = true\n',
+  ],
+  ['JSON with no args', '{\n  "mcpServers": {\n    "a": {\n      "command": "x",\n      "env": {}\n    }\n  }\n}\n'],
+  ['JSON on one line', '{"mcpServers":{"a":{"command":"\\u00e9"},"b":{"command":"y","args":["1","2"]}}}'],
+  [
+    'a URL on the local network',
+    '{\n "servers": {\n  "a": {\n   "type": "http",\n   "url": "http://mcp.test/mcp"\n  }\n }\n}',
+  ],
+  ['quoted YAML', `extensions:\n  a:\n    cmd: "npx"\n    args:\n    - -y\n  b:\n    cmd: './x'\n    args: []\n`],
+  ['a relative path in YAML', 'extensions:\n  a:\n    cmd: ./x\n    args: [-y]\n'],
+])('unwraps to the very bytes though the backup is gone: %s', (_title, text) => {
+  const wrapped = wrap(load(text));
+
+  expect(wrapped.plans.filter(({ outcome }) => outcome !== 'wrapped')).toEqual([]);
+  expect(unwrap(wrapped).text).toBe(text);
+});
+
+test("Codex's token variable reaches the proxy by name, and comes back", () => {
+  const original = load('[mcp_servers.a]\nbearer_token_env_var = "T"\nurl = "https://example.com/mcp"\n');
+  const wrapped = wrap(original);
+
+  expect(wrapped.servers[0].entry).toEqual({
+    command: 'mcpmeter',
+    args: ['proxy', '--name', 'a', '--header', 'Authorization: Bearer ${T}', '--url', 'https://example.com/mcp'],
+    env_vars: ['T'],
+  });
+  expect(wrap(wrapped).text).toBe(wrapped.text);
+  expect(unwrap(wrapped, original).text).toBe(original.text);
+});
+
 test('an edit made between wrap and unwrap stays, and the entries come back', () => {
   const text =
     '{\n  "theme": "dark",\n  "mcpServers": {\n    "a": {\n      "command": "x"\n    },\n    "b": { "httpUrl": "http://localhost/mcp" }\n  }\n}';
