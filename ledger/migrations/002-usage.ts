@@ -1,5 +1,11 @@
+// In the SQL below, `report` is the row that the view is working out, `better` a row whose source outranks it, and
+// `peer` any other. A `+` before a column keeps SQLite from choosing that column's index over a more selective one.
+
+/** A condition on two rows, given their aliases. */
+type Match = (one: string, other: string) => string;
+
 /** Two rows can be one response only if they come from different sources, and not from different runs or sessions. */
-const mayBeSame = (one: string, other: string): string => `
+const mayBeSame: Match = (one, other) => `
   ${one}.source <> ${other}.source
   AND coalesce(${one}.run_id = ${other}.run_id, 1)
   AND coalesce(${one}.agent_session = ${other}.agent_session, 1)`;
@@ -7,41 +13,56 @@ const mayBeSame = (one: string, other: string): string => `
 const shifted = (time: string, seconds: number): string =>
   `strftime('%Y-%m-%dT%H:%M:%fZ', ${time}, '${seconds} seconds')`;
 
+const isWithin = (seconds: number, time: string, other: string): string =>
+  `${time} BETWEEN ${shifted(other, -seconds)} AND ${shifted(other, seconds)}`;
+
 /** Agents note when a response ended, and the gateway when it began; a slow model may take many minutes. */
-const isNear = (one: string, other: string): string =>
-  `${one}.started_at BETWEEN ${shifted(`${other}.started_at`, -1800)} AND ${shifted(`${other}.started_at`, 1800)}`;
+const isNear: Match = (one, other) => isWithin(1800, `${one}.started_at`, `${other}.started_at`);
 
 /** An id alone is not enough: some local servers draw theirs from a thousand. */
-const hasSameId = (one: string, other: string): string => `
+const hasSameId: Match = (one, other) => `
   ${one}.response_id = ${other}.response_id AND ${mayBeSame(one, other)}
   AND (${one}.agent_session = ${other}.agent_session OR ${one}.input_tokens = ${other}.input_tokens
     OR ${isNear(one, other)})`;
 
-const hasSameCounts = (one: string, other: string): string => `
+const hasSameCounts: Match = (one, other) => `
   ${one}.input_tokens = ${other}.input_tokens AND ${one}.output_tokens = ${other}.output_tokens
   AND (${one}.response_id IS NULL OR ${other}.response_id IS NULL) AND ${mayBeSame(one, other)}
   AND (${one}.agent_session = ${other}.agent_session OR ${isNear(one, other)})`;
+
+/** No row of the report's own source matches `better` in this way. */
+const isUnclaimed = (matches: Match): string => `NOT EXISTS (
+  SELECT 1 FROM model_call_rows AS peer WHERE +peer.source = report.source AND ${matches('peer', 'better')}
+)`;
 
 /** The last resort, for reports that disagree and have no id: each is the other's only partner at that moment. */
 const isLeftOverAtSameTime = `
   better.agent_session = report.agent_session AND ${mayBeSame('better', 'report')}
   AND (better.response_id IS NULL OR report.response_id IS NULL)
-  AND better.ended_at BETWEEN ${shifted('report.ended_at', -2)} AND ${shifted('report.ended_at', 2)}
-  AND NOT EXISTS (SELECT 1 FROM model_call_rows AS peer WHERE +peer.source = report.source AND ${hasSameId('peer', 'better')})
-  AND NOT EXISTS (SELECT 1 FROM model_call_rows AS peer WHERE +peer.source = report.source AND ${hasSameCounts('peer', 'better')})`;
+  AND ${isWithin(2, 'better.ended_at', 'report.ended_at')}
+  AND ${isUnclaimed(hasSameId)} AND ${isUnclaimed(hasSameCounts)}`;
 
-const findBetter = (condition: string): string => `(
+/** The signs that `report` and `better` are one response, from the surest down. */
+const signsOfDuplicate = [
+  `${hasSameId('better', 'report')} AND +better.input_tokens = report.input_tokens`,
+  hasSameId('better', 'report'),
+  hasSameCounts('better', 'report'),
+  isLeftOverAtSameTime,
+];
+
+const findBetter = (sign: string): string => `(
   SELECT better.id FROM model_call_rows AS better
-  WHERE better.precedence < report.precedence AND ${condition}
+  WHERE better.precedence < report.precedence AND ${sign}
   ORDER BY better.precedence LIMIT 1
 )`;
 
-/** What a row lacks, another source may know of the same response. */
-const ownOrKnown = (column: string): string => `coalesce(
-  report.${column},
-  (SELECT peer.${column} FROM model_call_rows AS peer WHERE +peer.${column} IS NOT NULL AND ${hasSameId('peer', 'report')}),
-  (SELECT peer.${column} FROM model_call_rows AS peer WHERE +peer.${column} IS NOT NULL AND ${hasSameCounts('peer', 'report')})
+const findInPeer = (column: string, matches: Match): string => `(
+  SELECT peer.${column} FROM model_call_rows AS peer WHERE +peer.${column} IS NOT NULL AND ${matches('peer', 'report')}
 )`;
+
+/** What a row lacks, another source may know of the same response. */
+const ownOrKnown = (column: string): string =>
+  `coalesce(report.${column}, ${findInPeer(column, hasSameId)}, ${findInPeer(column, hasSameCounts)})`;
 
 /** goose numbers its sessions by the day, in each home afresh, so such an id counts only while its proxy ran. */
 const runOfProxySession = `(
@@ -109,12 +130,7 @@ SELECT coalesce(${ownOrKnown('run_id')}, ${runOfProxySession}) AS run_id,
   reasoning_tokens, split ->> 'schema_tokens' AS schema_tokens, split ->> 'result_tokens' AS result_tokens,
   split ->> 'instruction_tokens' AS instruction_tokens, split ->> 'conversation_tokens' AS conversation_tokens,
   split ->> 'tokenizer' AS tokenizer, ended_at, id, split,
-  CASE WHEN precedence > 1 THEN coalesce(
-    ${findBetter(`${hasSameId('better', 'report')} AND +better.input_tokens = report.input_tokens`)},
-    ${findBetter(hasSameId('better', 'report'))},
-    ${findBetter(hasSameCounts('better', 'report'))},
-    ${findBetter(isLeftOverAtSameTime)}
-  ) END AS duplicate_of
+  CASE WHEN precedence > 1 THEN coalesce(${signsOfDuplicate.map(findBetter).join(', ')}) END AS duplicate_of
 FROM model_call_rows AS report;
 
 CREATE VIEW model_calls AS
