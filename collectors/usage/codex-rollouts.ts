@@ -12,6 +12,8 @@ import type { SeenCall } from './save-calls.ts';
 /** Most lines hold content, and are never parsed. */
 const wantedLine = /"(token_usage_record|token_count|session_meta|turn_context)"/;
 
+const threadInName = /-([\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
+
 const shortestUniqueId = 20;
 
 export function defaultCodexHome(): string {
@@ -51,7 +53,7 @@ function findRollouts(path: string): string[] {
 async function* readRollouts(files: string[]): AsyncGenerator<SeenCall[]> {
   for (const file of files) {
     try {
-      yield findResponses(await readWantedLines(file));
+      yield findResponses(await readWantedLines(file), threadInName.exec(file)?.[1]);
     } catch (error) {
       warn(`${file} was left out: ${errorMessage(error)}`);
     }
@@ -72,8 +74,10 @@ async function readWantedLines(file: string): Promise<JsonObject[]> {
 }
 
 /** `token_count` events repeat the records, so they count only from before Codex began to write records. */
-function findResponses(lines: JsonObject[]): SeenCall[] {
-  const thread = asObject(lines.find(({ type }) => type === 'session_meta')?.payload).id;
+function findResponses(lines: JsonObject[], threadOfFile: string | undefined): SeenCall[] {
+  const readFirst = (wanted: string): JsonObject => asObject(lines.find(({ type }) => type === wanted)?.payload);
+  const thread = readFirst('session_meta').id ?? threadOfFile;
+  const firstRecorded = asObject(readFirst('token_usage_record').usage);
   const calls = new Map<string, SeenCall>();
   let hasRecords = false;
   let model: unknown;
@@ -84,7 +88,7 @@ function findResponses(lines: JsonObject[]): SeenCall[] {
     hasRecords ||= type === 'token_usage_record';
     model = type === 'turn_context' ? fields.model : model;
 
-    const record = type === 'token_usage_record' ? fields : !hasRecords && asRecord(fields);
+    const record = type === 'token_usage_record' ? fields : !hasRecords && asRecord(fields, firstRecorded);
     const call = record && readRecord({ thread_id: thread, model, timestamp, ...record });
 
     if (call && !calls.has(call.key)) {
@@ -95,10 +99,12 @@ function findResponses(lines: JsonObject[]): SeenCall[] {
   return [...calls.values()];
 }
 
-function asRecord({ type, info }: JsonObject): JsonObject | undefined {
+/** The event for the first record may stand before that record. */
+function asRecord({ type, info }: JsonObject, firstRecorded: JsonObject): JsonObject | undefined {
   const { last_token_usage: usage, total_token_usage: thread_token_usage } = asObject(info);
+  const isRecorded = ['input_tokens', 'output_tokens'].every((key) => asObject(usage)[key] === firstRecorded[key]);
 
-  return type === 'token_count' && usage ? { usage, thread_token_usage } : undefined;
+  return type === 'token_count' && usage && !isRecorded ? { usage, thread_token_usage } : undefined;
 }
 
 function readRecord({ thread_id, response_id, model, timestamp, usage, thread_token_usage }: JsonObject): SeenCall {

@@ -57,6 +57,19 @@ test('collect codex reads each response once, joins it to its run, and keeps no 
   expect(readFileSync(ledger).includes('CANARY')).toBe(false);
 });
 
+test('a count before its record is not a second response, and a rollout with no opening keeps its thread', async () => {
+  const thread = '0199aaaa-1111-7222-8333-444455556666';
+  const rollout = [count(50, 50), count(100, 150), record('a', 100), count(200, 350), record('b', 200)];
+  const home = scratchFolder({ [`rollout-2026-12-01T12-00-00-${thread}.jsonl`]: rollout.join('\n') });
+  const ledger = ledgerWith([]);
+
+  await changeLedger(ledger, (open) => saveCalls(open, readCodexUsage(home), null));
+
+  expect(query(ledger, 'SELECT agent_session, input_tokens FROM model_calls ORDER BY seq')).toEqual(
+    [50, 100, 200].map((input_tokens) => ({ agent_session: thread, input_tokens })),
+  );
+});
+
 test('a response that a forked thread copied counts once', async () => {
   const copied = record('resp_0123456789abcdef0123', 100);
   const fork = [line('session_meta', { id: 'fork' }), copied, record('new', 200)];
