@@ -18,29 +18,79 @@ export interface UpstreamExchange {
 
 const connectTimeoutMs = 10_000;
 
-// `timeout` ends idle connections only. It lies well below the 5 s after which Node and uvicorn servers drop them, as
-// a call sent on a dying connection cannot safely be sent again.
-const agentOptions = { keepAlive: true, timeout: 2000 };
+// `timeout` ends idle connections only. It lies below the 2 s after which gunicorn drops them, and the 5 s of Node and
+// uvicorn, as a call sent on a dying connection cannot safely be sent again.
+const agentOptions = { keepAlive: true, timeout: 1500 };
 const httpAgent = new HttpAgent(agentOptions);
 const httpsAgent = new HttpsAgent(agentOptions);
 
+const remedies: [codes: RegExp, remedy: string][] = [
+  [/ALTNAME/, 'Its certificate is for another name. Use that name in the URL.'],
+  [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, "Its certificate is out of date, or this machine's clock is wrong."],
+  [/CERT|SIGNATURE/, 'To trust a private authority, set NODE_EXTRA_CA_CERTS.'],
+  [/EPROTO|WRONG_VERSION/, 'Check that it speaks TLS, or begin the URL with http://.'],
+];
+
 /** Sends one request with exactly the given headers. Once connected, it waits for as long as the server takes. */
-export function sendUpstream({ url, method, headers, body }: UpstreamRequest): UpstreamExchange {
+export function sendUpstream(upstream: UpstreamRequest): UpstreamExchange {
+  let request = openRequest(upstream);
+  let isAborted = false;
+
+  const answer = new Promise<IncomingMessage>((resolve, reject) => {
+    const fail = (cause: Error): void => reject(explainFailure(upstream.url, cause));
+
+    function send(): void {
+      request.on('response', resolve).on('error', fail).end(upstream.body);
+    }
+
+    function sendOrReconnect(): void {
+      if (isAborted) {
+        fail(new Error('cancelled'));
+      } else if (request.socket?.writable && !request.socket.readableEnded) {
+        send();
+      } else {
+        request.destroy();
+        request = openRequest(upstream);
+        sendWhenSure();
+      }
+    }
+
+    function sendWhenSure(): void {
+      if (request.reusedSocket) {
+        // The server may have closed this connection since we last looked. Until we write, another will do as well.
+        request.on('error', () => undefined);
+        afterNextPoll(sendOrReconnect);
+      } else {
+        send();
+      }
+    }
+
+    sendWhenSure();
+  });
+
+  function abort(): void {
+    isAborted = true;
+    request.destroy();
+  }
+
+  return { answer, abort };
+}
+
+function openRequest({ url, method, headers, body }: UpstreamRequest): ClientRequest {
   const isSecure = url.protocol === 'https:';
   const allHeaders = withHeaders(withHeaders(deriveHeaders(url), headers), describeBody(method, body));
   const options = { method, headers: flattenHeaders(allHeaders), agent: isSecure ? httpsAgent : httpAgent };
   const { origin, pathname, search } = url;
   const request = (isSecure ? requestHttps : requestHttp)(origin + pathname + search, options);
 
-  const answer = new Promise<IncomingMessage>((resolve, reject) => {
-    request.on('response', resolve);
-    request.on('error', (cause) => reject(explainFailure(url, cause)));
-  });
+  limitConnecting(request, isSecure ? 'secureConnect' : 'connect');
 
-  limitConnecting(request);
-  request.end(body);
+  return request;
+}
 
-  return { answer, abort: () => request.destroy() };
+/** Node looks at its sockets between one round of immediates and the next. */
+function afterNextPoll(callback: () => void): void {
+  setImmediate(() => setImmediate(callback));
 }
 
 function deriveHeaders({ host, username, password }: URL): HeaderList {
@@ -60,21 +110,20 @@ function describeBody(method: string, body: Buffer | undefined): HeaderList {
   return body?.length || method === 'POST' ? [['Content-Length', String(body?.length ?? 0)]] : [];
 }
 
-function limitConnecting(request: ClientRequest): void {
+function limitConnecting(request: ClientRequest, connected: 'connect' | 'secureConnect'): void {
   request.once('socket', (socket) => {
     if (socket.connecting) {
       const giveUp = (): unknown => request.destroy(new Error(`no connection after ${connectTimeoutMs / 1000} s`));
       const timer = setTimeout(giveUp, connectTimeoutMs).unref();
 
-      socket.once('connect', () => clearTimeout(timer));
+      socket.once(connected, () => clearTimeout(timer));
     }
   });
 }
 
 function explainFailure(url: URL, cause: NodeJS.ErrnoException): Error {
-  const remedy = /CERT|SIGNATURE/.test(cause.code ?? '')
-    ? 'To trust a private authority, set NODE_EXTRA_CA_CERTS.'
-    : 'Check that it is running, and that the URL is right.';
+  const [, remedy = 'Check that it is running, and that the URL is right.'] =
+    remedies.find(([codes]) => codes.test(cause.code ?? '')) ?? [];
 
   return new Error(`No answer from the server at ${url.origin} (${cause.code ?? cause.message}). ${remedy}`, { cause });
 }
