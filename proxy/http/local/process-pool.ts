@@ -3,6 +3,7 @@ import { errorCodes } from '../../../protocol/replies.ts';
 import { HttpRefusal } from '../../../transport/http/server/respond.ts';
 import { startServer } from '../../../transport/server-process.ts';
 import { warnRarely } from '../warn-rarely.ts';
+import { checkCommand } from './check-command.ts';
 import { LocalServer } from './local-server.ts';
 
 export interface PoolLimits {
@@ -17,6 +18,8 @@ export class ProcessPool {
   readonly #running = new Set<Promise<LocalServer>>();
 
   constructor(command: readonly string[], limits: PoolLimits) {
+    checkCommand(command);
+
     this.#command = command;
     this.#limits = limits;
   }

@@ -23,3 +23,10 @@ test('a port in use ends the proxy with one line', async () => {
     stderr: expect.stringMatching(/^mcpmeter: Cannot listen on .* the port is in use.*\n$/),
   });
 });
+
+test('a listener with a missing command ends at once, and not at the first request', async () => {
+  expect(await mcpmeter(['proxy', '--listen', '0', '--', 'no-such-server'])).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/^mcpmeter: Cannot start no-such-server: no such command.*\n$/),
+  });
+});

@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { OutsideFailure } from '../../../input/errors.ts';
+import { isExecutable } from '../../../input/executable.ts';
+
+const defaultPath = '/usr/bin:/bin';
+
+/** A listener starts no process until a client comes, which is too late to tell its user of a mistyped command. */
+export function checkCommand([program = '']: readonly string[]): void {
+  // There it is cmd that finds a program, by rules of its own.
+  if (process.platform === 'win32') {
+    return;
+  }
+
+  const folders = program.includes('/') ? [''] : (process.env.PATH ?? defaultPath).split(delimiter);
+  const paths = folders.map((folder) => resolve(folder, program));
+
+  if (!paths.some(isExecutable)) {
+    const problem = paths.some(existsSync)
+      ? 'it is not executable. Check its permissions'
+      : 'no such command. Install it, or give its full path';
+
+    throw new OutsideFailure(`Cannot start ${program}: ${problem}.`);
+  }
+}
