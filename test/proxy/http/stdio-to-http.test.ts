@@ -16,7 +16,7 @@ import { eventually, toolCall } from '../../support/stdio-proxy.ts';
 const initialized = { jsonrpc: '2.0', method: 'notifications/initialized' };
 const greeting = { jsonrpc: '2.0', id: 0, result: { protocolVersion: '2025-06-18' } };
 
-/** The mock does the handshake, giving out s-1, s-2 and so on. `handle` gets the rest. */
+/** The mock does the handshake, giving out s-1, s-2 and so on, and a 202 whose body no client must see. */
 async function bridgeTo(handle, flags = [], env = {}) {
   let sessions = 0;
 
@@ -27,7 +27,7 @@ async function bridgeTo(handle, flags = [], env = {}) {
       sessions += 1;
       respondJson(response, greeting, { 'mcp-session-id': `s-${sessions}` });
     } else if (message.method === initialized.method || request.method === 'DELETE') {
-      response.writeHead(202).end();
+      respondJson(response, { accepted: true }, {}, 202);
     } else if (request.method === 'GET' && !request.headers['last-event-id']) {
       response.writeHead(405).end();
     } else {

@@ -78,7 +78,15 @@ export class StreamableLink implements Link {
   }
 
   async #readAnswers(answer: IncomingMessage, exchange: Exchange): Promise<void> {
-    const { owed, aborter } = exchange;
+    const { messages, owed, aborter } = exchange;
+
+    // Some servers acknowledge a notification with a body such as `{}`, or with a stream that never ends.
+    if (messages.length > 0 && owed.isEmpty) {
+      answer.resume();
+
+      return;
+    }
+
     const position = new StreamPosition();
     const read = (stream: IncomingMessage): Promise<void> =>
       readStream(stream, position, (frame) => exchange.receive(frame));
