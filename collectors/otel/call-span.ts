@@ -101,7 +101,7 @@ function describeNetwork(url: URL | undefined): Attributes {
   return {
     'network.transport': 'tcp',
     'network.protocol.name': 'http',
-    'server.address': url.hostname,
+    'server.address': url.hostname.replace(/^\[|]$/g, ''),
     'server.port': Number(url.port || (url.protocol === 'https:' ? 443 : 80)),
   };
 }
