@@ -29,10 +29,12 @@ test.each([
   expect(await runSuite(relay.url, revision)).toEqual(direct);
   expect(relay.toolCalls().length).toBeGreaterThan(10);
 
-  // Here the proxy is itself the HTTP server, so checks of what is optional, such as streaming, may differ.
+  // Here the proxy is itself the HTTP server. It answers a quick call as JSON, which leaves that check no stream to try.
   const bridge = await listenProxy(['--', process.execPath, fixture]);
+  const listRequired = (checks) =>
+    checks.filter(({ scenario, id }) => scenarios.includes(scenario) && id !== 'server-sse-streams-functional');
 
-  expect(listPassed(await runSuite(bridge.url, revision))).toEqual(scenarios);
+  expect(listRequired(await runSuite(bridge.url, revision))).toEqual(listRequired(direct));
 });
 
 function hasPassed(checks) {
