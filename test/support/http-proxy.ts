@@ -51,11 +51,11 @@ export function gather(stream) {
   return () => text;
 }
 
-/** Starts a server that prints its URL, for the current test. */
-export async function startHttpServer(path, flag = '--http') {
+/** Starts a server that prints its URL: for the current test, unless `atEnd` says when to end it. */
+export async function startHttpServer(path, flag = '--http', atEnd = onTestFinished) {
   const child = spawn(process.execPath, [path, flag], { stdio: ['ignore', 'pipe', 'inherit'] });
 
-  onTestFinished(() => void child.kill());
+  atEnd(() => void child.kill());
 
   const [url] = await once(createInterface({ input: child.stdout }), 'line');
 

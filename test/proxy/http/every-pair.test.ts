@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Client as Client2, StreamableHTTPClientTransport as Http2 } from '@modelcontextprotocol/client';
 import { StdioClientTransport as Stdio2 } from '@modelcontextprotocol/client/stdio';
@@ -7,7 +8,7 @@ import { StdioClientTransport as Stdio1 } from '@modelcontextprotocol/sdk/client
 import { StreamableHTTPClientTransport as Http1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { packagePath } from '../../../input/package-path.ts';
 import { listenProxy, startHttpServer } from '../../support/http-proxy.ts';
 import { mcpmeterPath, query } from '../../support/mcpmeter.ts';
@@ -17,11 +18,10 @@ import { eventually } from '../../support/stdio-proxy.ts';
 const identity = { name: 'suite', version: '1.0.0' };
 const capabilities = { elicitation: { form: {} } };
 const consent = () => ({ action: 'accept', content: { word: 'platform' } });
-const args = { namespace: 'shöp', name: 'cart' };
 const listing = 'shöp: pod né 日本 🚀';
 
 const clients = {
-  sdk1() {
+  sdk1(args) {
     const client = new Client1(identity, { capabilities });
 
     client.setRequestHandler(ElicitRequestSchema, consent);
@@ -31,7 +31,7 @@ const clients = {
     return { client, call, transports: { stdio: Stdio1, http: Http1, sse: Sse1 } };
   },
 
-  sdk2() {
+  sdk2(args) {
     const client = new Client2(identity, { capabilities, versionNegotiation: { mode: 'auto' } });
 
     client.setRequestHandler('elicitation/create', consent);
@@ -49,21 +49,31 @@ const pairs = [
   { front: 'http', back: 'http' },
 ];
 
-// Trimming holds answers back, which is another path through each transport.
-const pairings = [
-  { client: 'sdk1', server: 'sdk1', protocol: '2025-11-25', trims: false },
-  { client: 'sdk2', server: 'sdk2', protocol: '2026-07-28', trims: false },
-  { client: 'sdk2', server: 'sdk1', protocol: '2025-11-25', trims: true },
-];
+const handshake = { client: 'sdk1', server: 'sdk1', protocol: '2025-11-25', trims: false };
+const stateless = { client: 'sdk2', server: 'sdk2', protocol: '2026-07-28', trims: false };
+const fallback = { ...handshake, client: 'sdk2' };
 
 const cases = [
-  ...pairs.flatMap((pair) => pairings.map((pairing) => ({ ...pair, ...pairing }))),
-  { front: 'http', back: 'stdio', ...pairings[1], trims: true },
-  { front: 'http', back: 'http', ...pairings[0], server: 'sdk2' },
-  { front: 'stdio', back: 'sse', ...pairings[2] },
-  { front: 'sse', back: 'stdio', ...pairings[0] },
-  { front: 'sse', back: 'sse', ...pairings[0], trims: true },
+  ...pairs.flatMap((pair) => [handshake, stateless].map((pairing) => ({ ...pair, ...pairing }))),
+  { front: 'sse', back: 'stdio', ...handshake },
+
+  // Trimming holds answers back, which is another path through each transport.
+  { front: 'stdio', back: 'http', ...fallback, trims: true },
+  { front: 'stdio', back: 'sse', ...fallback, trims: true },
+  { front: 'http', back: 'stdio', ...fallback, trims: true },
+  { front: 'http', back: 'stdio', ...stateless, trims: true },
+  { front: 'http', back: 'http', ...fallback, trims: true },
+  { front: 'sse', back: 'sse', ...handshake, trims: true },
 ];
+
+const sharedUrls = new Map();
+const endings = [];
+
+afterAll(() => {
+  for (const end of endings) {
+    end();
+  }
+});
 
 test.each(cases)('$client on $front reaches $server on $back (trimming: $trims)', async (setup) => {
   const { client, call, read } = await connect(setup);
@@ -104,14 +114,14 @@ test.each(cases)('$client on $front reaches $server on $back (trimming: $trims)'
 });
 
 async function connect({ front, back, client: sdk, server, trims }) {
-  const { client, call, transports } = clients[sdk]();
+  const { client, call, transports } = clients[sdk]({ namespace: 'shöp', name: randomUUID() });
   const serverPath = packagePath(`test/support/http-servers/${server}.mjs`);
 
   const flags = [
     ...(trims ? ['--read-only', '--max-result-tokens', '500'] : ['--policy', 'no-fix', '--enforce']),
     ...(back === 'stdio'
       ? ['--', process.execPath, serverPath]
-      : ['--url', await startHttpServer(serverPath, `--${back}`)]),
+      : ['--url', await shareServer(serverPath, `--${back}`)]),
   ];
 
   const { target, read } = front === 'stdio' ? describeLaunch(flags) : await listen(flags);
@@ -120,6 +130,20 @@ async function connect({ front, back, client: sdk, server, trims }) {
   await client.connect(new transports[front](target));
 
   return { client, call, read };
+}
+
+/** To load an SDK costs more than all of a case's calls. */
+function shareServer(path, flag) {
+  const key = path + flag;
+
+  if (!sharedUrls.has(key)) {
+    sharedUrls.set(
+      key,
+      startHttpServer(path, flag, (end) => endings.push(end)),
+    );
+  }
+
+  return sharedUrls.get(key);
 }
 
 function describeLaunch(flags) {

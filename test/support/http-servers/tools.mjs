@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { z } from 'zod';
 
+/** What befell each pod, by its name, so that tests can share a server. */
 const history = [];
 const reads = { readOnlyHint: true };
 const inputSchema = z.object({
@@ -23,21 +24,23 @@ export function addTools(server, adapt) {
   add('pods_list', reads, ({ namespace }) => say(`${namespace}: pod né 日本 🚀`));
   add('pods_log', reads, () => say('a line of the log\n'.repeat(20_000)));
   add('pods_get', reads, () => ({ ...say('No such pod'), isError: true }));
-  add('events_list', reads, () => say(history.join()));
+  add('events_list', reads, ({ name }) =>
+    say(history.flatMap((entry) => (entry.name === name ? entry.event : [])).join()),
+  );
   add('owner_get', reads, (_args, { confirm }) => confirm());
 
-  add('pods_delete', { destructiveHint: true }, () => {
-    history.push('deleted');
+  add('pods_delete', { destructiveHint: true }, ({ name }) => {
+    history.push({ name, event: 'deleted' });
 
     return say('Deleted');
   });
 
-  add('pods_watch', reads, async (_args, { signal, meta, notify }) => {
+  add('pods_watch', reads, async ({ name }, { signal, meta, notify }) => {
     const aborted = once(signal, 'abort');
 
     await notify({ method: 'notifications/progress', params: { progressToken: meta.progressToken, progress: 1 } });
     await aborted;
-    history.push('cancelled');
+    history.push({ name, event: 'cancelled' });
 
     return say('Too late');
   });
