@@ -19,7 +19,10 @@ export function diffConfig(change: ConfigChange): string {
   const showLine = (line: string): string => {
     const shown = replaceSecrets(line.slice(1).trimEnd(), secrets);
 
-    return line.charAt(0) + redactText(shown.slice(0, maxLineLength)) + (shown.length > maxLineLength ? ' …' : '');
+    // A header is hidden to the end of its text, which would take the arguments after it too.
+    const parts = shown.slice(0, maxLineLength).split(/(?<=Bearer \$\{\w+\}",)/);
+
+    return line.charAt(0) + parts.map((part) => redactText(part)).join('') + (shown.length > maxLineLength ? ' …' : '');
   };
 
   return hunks.flatMap((hunk) => [`@@ line ${hunk.oldStart} @@`, ...hunk.lines.map(showLine)]).join('\n');
