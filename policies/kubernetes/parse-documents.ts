@@ -19,7 +19,12 @@ export function parseDocuments(text: string): unknown[] {
     return [json];
   }
 
-  return parseJsonStream(text) ?? text.split(/^---(?=\s|$)/m).flatMap(parseYaml);
+  return parseJsonStream(text) ?? parseYaml(text) ?? parseOneByOne(text);
+}
+
+/** Slower, but kubectl applies the sound documents of a text that also has a broken one. */
+function parseOneByOne(text: string): unknown[] {
+  return text.split(/^---(?=\s|$)/m).flatMap((document) => parseYaml(document) ?? [undefined]);
 }
 
 /** kubectl also takes JSON objects one after another, as jq prints them. */
@@ -33,9 +38,9 @@ function parseJsonStream(text: string): unknown[] | undefined {
   return Array.isArray(objects) ? objects : undefined;
 }
 
-function parseYaml(text: string): unknown[] {
+function parseYaml(text: string): unknown[] | undefined {
   if (text.length > mostSeparators && text.split(/[\n,]/, mostSeparators + 1).length > mostSeparators) {
-    return [undefined];
+    return undefined;
   }
 
   const { loadAll, YAML11_SCHEMA } = loadYaml();
@@ -44,6 +49,6 @@ function parseYaml(text: string): unknown[] {
     // Kubernetes reads YAML 1.1, in which `yes` is true and `<<` merges. With `json`, the last of two like keys counts.
     return loadAll(text, { schema: YAML11_SCHEMA, json: true, maxAliases: mostAliases });
   } catch {
-    return [undefined];
+    return undefined;
   }
 }
