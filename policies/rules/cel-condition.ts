@@ -15,7 +15,7 @@ export function compileCondition(source: string): CelCondition {
 
   return (action, args) => {
     try {
-      program ??= loadCel().plan(loadCel().celEnv({ funcs: loadCel().strings }), loadSyntax().parse(source));
+      program ??= loadCel().plan(createEnvironment(), loadSyntax().parse(source));
 
       const result = program(bindVariables(action, args));
 
@@ -34,6 +34,14 @@ export function findConditionProblem(source: string): string | undefined {
   } catch (error) {
     return `this is not valid CEL: ${errorMessage(error).replace(/^<input>:/, '')}`;
   }
+}
+
+export function listCelFunctions(): string[] {
+  return [...createEnvironment().funcs].map(({ name }) => name);
+}
+
+function createEnvironment(): Cel.CelEnv {
+  return loadCel().celEnv({ funcs: loadCel().strings });
 }
 
 /** What the call does not tell is left out, so that using it is an error: `null != 'canary'` would be true. */

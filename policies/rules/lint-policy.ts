@@ -1,9 +1,10 @@
 import type { KeyPath } from '../../input/yaml-file.ts';
-import { effects, otherAction } from '../action.ts';
+import { effects } from '../action.ts';
 import { compileGlobs, isGlob, matchesGlob } from '../glob.ts';
 import { apiVerbs } from '../kubernetes/api-request.ts';
 import { findKnownResource, type Resource } from '../kubernetes/resources.ts';
 import { readResourceGlobs } from './compile-policy.ts';
+import { findConditionSlip } from './lint-condition.ts';
 import type { Match, RuleDefinition } from './policy-schema.ts';
 
 export interface RuleWarning {
@@ -13,7 +14,6 @@ export interface RuleWarning {
 }
 
 const clusterKeys = ['context', 'verb', 'apiGroup', 'resource', 'subresource', 'namespace', 'name'] as const;
-const actionFields = Object.keys(otherAction('read'));
 
 /** The rules that can never match, or that seem to be about something other than was meant. */
 export function lintRules(rules: RuleDefinition[]): RuleWarning[] {
@@ -72,18 +72,6 @@ function findResourceContradiction({ resource = [], namespace, apiGroup }: Match
   }
 
   return undefined;
-}
-
-function findConditionSlip(when = ''): string | undefined {
-  const code = when.replace(/"[^"]*"|'[^']*'/g, '""');
-  const fields = [...code.matchAll(/(?<![.\w])action\.(\w+)/g)].map(([, field = '']) => field);
-  const strange = fields.find((field) => !actionFields.includes(field));
-
-  if (strange) {
-    return `an action has no field ${strange}, only ${actionFields.join(', ')}`;
-  }
-
-  return when === '' || /\b(action|args|true)\b/.test(code) ? undefined : '`when` uses neither action nor args';
 }
 
 /** A misspelt built-in resource would be taken for a custom one, and protect nothing. */

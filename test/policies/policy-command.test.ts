@@ -33,10 +33,18 @@ test.each([
   [['match: { verb: apply }'], "verb is the API's"],
   [['match: { resource: deploy, apiGroup: batch }'], 'is "apps"'],
   [['match: { resource: cronjbos }'], 'not built in'],
+  [['when: action.name.startWith("a")'], 'no function startWith'],
+  [['when: action.name == canary'], 'but not canary'],
   [['when: action.nmae == "a"'], 'no field nmae'],
   [['match: { resource: cj, name: a* }', 'match: { resource: CronJob, name: ab, effect: write }'], 'r0 comes first'],
 ])('check warns of %j', (rules, message) => {
   expect(checkText(ruleFile(...rules)).warnings).toMatchObject([{ message: expect.stringContaining(message) }]);
+});
+
+test('check accepts macros, types and quoted text in a condition', () => {
+  const when = 'has(args.n) && type(args.n) == int && action.traits.exists(t, t in ["a\\"b(", r"c"]) && 1e3 > 2u';
+
+  expect(checkText(ruleFile(`when: ${JSON.stringify(when)}`)).warnings).toEqual([]);
 });
 
 test.each(['one-namespace', 'hands-off'])('the example %s has no warning', (name) => {
