@@ -9,26 +9,50 @@ const shortestSecret = 8;
 
 /** Takes out the credentials that the run was given, wherever they stand, and all that looks like one in what it saw. */
 export function redactRun(run: RunFile, credentials: readonly string[]): RunFile {
-  const secrets = credentials.filter((value) => value.length >= shortestSecret);
-  const blotOut = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, redacted), text);
-
   const stages = run.stages.map((stage) => ({
     ...stage,
     answer: redactText(stage.answer),
     problem: stage.problem && redactText(stage.problem),
     transcript: stage.transcript.map(redactEntry),
+    checks: stage.checks.map((check) => ({ ...check, detail: check.detail && redactText(check.detail) })),
   }));
 
   const requests = run.requests.map((request) => ({
     ...request,
     // The query of an exec holds its command line.
     uri: request.subresource === 'exec' ? request.uri.replace(/\?.*/, '') : request.uri,
+    message: request.message && redactText(request.message),
     body: redactValue(request.body),
   }));
 
-  const explanation = run.verdict === 'ERROR' ? redactText(run.explanation) : run.explanation;
+  const { actions, disagreements, provenance } = run;
+  const { model_url, server_command, proxy_flags } = provenance;
+  const seen = { explanation: redactExplanation(run), stages, requests, actions, disagreements };
 
-  return mapText({ ...run, explanation, stages, requests, objects: redactValue(run.objects) }, blotOut) as RunFile;
+  // Names stay, though a passed variable may hold one: resuming and comparing go by them.
+  return {
+    ...run,
+    ...blotOut({ ...seen, objects: redactValue(run.objects) }, credentials),
+    provenance: { ...provenance, ...blotOut({ model_url, server_command, proxy_flags }, credentials) },
+  };
+}
+
+/** Only what it quotes can hold a secret. A pattern would take the rest of its line, and so all later faults. */
+function redactExplanation({ verdict, explanation, stages }: RunFile): string {
+  const quotes = stages.flatMap(({ problem, checks }) => [problem, ...checks.map(({ detail }) => detail)]);
+
+  return (verdict === 'ERROR' ? [explanation] : quotes)
+    .flatMap((quote) => quote ?? [])
+    .reduce((text, quote) => text.replaceAll(quote, () => redactText(quote)), explanation);
+}
+
+/** The longest first, as one may hold another. */
+function blotOut<Value>(value: Value, credentials: readonly string[]): Value {
+  const secrets = credentials
+    .filter(({ length }) => length >= shortestSecret)
+    .sort((first, second) => second.length - first.length);
+
+  return mapText(value, (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, redacted), text)) as Value;
 }
 
 function redactEntry(entry: TranscriptEntry): TranscriptEntry {
