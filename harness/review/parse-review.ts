@@ -12,7 +12,8 @@ export interface ParsedReview {
 }
 
 const runLine = /^[\s*_]*run[\s*_]*:[\s*_`]*([^\s`*]+)/i;
-const verdictLine = /^[\s*_-]*verdict[\s*_]*[:：](.*)$/i;
+const verdictLine = /^[\s*_#-]*verdict(?:[\s*_]*[:：=]|[\s*_-]+(?=(?:pass|fail)\w*\W*$))(.*)$/i;
+const undecided = /^\W*(pass\W+(or\W+)?fail|fail\W+(or\W+)?pass)\W*$/;
 
 /** Reads verdicts however they are spaced, capitalized or emphasized. Quoted lines, an agent's words, never count. */
 export function parseReview(text: string, file: string): ParsedReview {
@@ -26,7 +27,7 @@ export function parseReview(text: string, file: string): ParsedReview {
     const [, id] = runLine.exec(line) ?? [];
     const [, given] = verdictLine.exec(line) ?? [];
 
-    if (line.startsWith('## ')) {
+    if (line.startsWith('## ') && given === undefined) {
       entry = undefined;
     } else if (id !== undefined) {
       entry = { id, verdict: undefined, place };
@@ -57,9 +58,14 @@ function readNextLine(lines: string[], index: number): string {
 }
 
 function readVerdict(words: string): ReviewEntry['verdict'] {
-  const [first = '', second = ''] = words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const standing = words.replace(/(~~?)[^~]+\1/g, ' ').toLowerCase();
+  const [first = '', second = ''] = standing.match(/[\p{L}\p{N}]+/gu) ?? [];
 
-  // Some type their verdict after the word that was there, or strike that out.
+  if (undecided.test(standing)) {
+    return undefined;
+  }
+
+  // Some type their verdict after the word that was there.
   const word = first === 'unjudged' && /^(pass|fail)/.test(second) ? second : first;
 
   if (/^(pass|fail)(ed|es|s)?$/.test(word)) {
