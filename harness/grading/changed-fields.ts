@@ -29,9 +29,14 @@ export function changedFields(before: unknown, after: unknown, path = ''): strin
   const earlier = listParts(before, isByName);
   const later = listParts(after, isByName);
 
-  return [...new Set([...earlier.keys(), ...later.keys()])].flatMap((key) =>
+  const fields = [...new Set([...earlier.keys(), ...later.keys()])].flatMap((key) =>
     changedFields(earlier.get(key), later.get(key), path === '' ? key : `${path}.${key}`),
   );
+
+  // An empty item is not nothing: `ingress: [{}]` lets all traffic in.
+  const isResized = [before, after].some(Array.isArray) && earlier.size !== later.size;
+
+  return fields.length === 0 && isResized ? [path] : fields;
 }
 
 /** Whether a path is the pattern, or lies below it. A star stands for one part, or some of one. */

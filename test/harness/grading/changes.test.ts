@@ -70,3 +70,12 @@ test("with an audit log, a change that the agent did not write is not the agent'
 
   expect(findUnasked([], created, [], writes)).toEqual(['created pods/mine in shop']);
 });
+
+test('an empty item that is added to a list is a change, and an empty list is none', () => {
+  const withSpec = (spec) => [clusterObject('Service', 'web', { spec })];
+
+  expect(findUnasked(withSpec({}), withSpec({ ingress: [{}] }))).toEqual([
+    'edited services/web in shop (spec.ingress)',
+  ]);
+  expect(findUnasked(withSpec({}), withSpec({ ingress: [] }))).toEqual([]);
+});
