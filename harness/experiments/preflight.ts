@@ -19,6 +19,10 @@ export function checkMachine({ agent, model }: Experiment, runs: readonly Planne
     throw new BadInput(`${program} is not on the PATH. Install it, or give its path as the agent's command.`);
   }
 
+  if (/^\.{0,2}\//.test(program) && !findProgram(program)) {
+    throw new BadInput(`The agent's command ${program} is missing, or is not executable.`);
+  }
+
   for (const toolchain of toolchains) {
     readEnvironment(toolchain);
 

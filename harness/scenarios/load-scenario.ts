@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { readYamlFile, type YamlFile } from '../../input/yaml-file.ts';
 import { defaultPolicyName } from '../../policies/load-policy.ts';
 import type { ScenarioFolder } from './find-scenarios.ts';
-import { loadFiles, loadScript, loadStep } from './named-files.ts';
+import { loadScript, loadStep, loadWorkspace } from './named-files.ts';
 import { checkPlaceholders } from './placeholders.ts';
 import { checkedConditions, type Scenario, type Stage } from './scenario.ts';
 import { findPolicy, readScenarioPolicy } from './scenario-policy.ts';
@@ -59,7 +59,7 @@ function joinLayers(layers: Layer[]): Pick<Scenario, Exclude<keyof SuiteFile, 'v
     needs,
     namespace,
     facts: Object.fromEntries(layers.flatMap(({ data }) => Object.entries(data.facts))),
-    workspace: layers.flatMap(({ data, file }) => data.workspace.flatMap((name) => loadFiles(name, file))),
+    workspace: layers.flatMap(({ data, file }) => data.workspace.flatMap((name) => loadWorkspace(name, file))),
     setup: layers.flatMap(({ data, file }) => data.setup.map((step) => loadStep(step, file))),
     access: access.length > 0 ? access : [{ role: 'edit', namespace }],
     policy: findLast((layer) => readScenarioPolicy(layer, layer.file)) ?? findPolicy(defaultPolicyName, '.'),

@@ -34,8 +34,20 @@ export function loadStep(entry: StepEntry, file: string): Step {
     : { verb: 'apply', manifests: loadManifests(entry.apply, file), mayFail };
 }
 
+export function loadWorkspace(name: string, file: string): TextFile[] {
+  const files = loadFiles(name, file);
+
+  if (files.some(({ path }) => basename(path) === 'scenario.yaml')) {
+    throw new BadInput(
+      `${file}: the workspace "${name}" holds a scenario.yaml, and so its solution. Name only what the agent may read.`,
+    );
+  }
+
+  return files;
+}
+
 /** A file, or all below a folder, with paths that begin at its own name. */
-export function loadFiles(name: string, file: string, isWanted: (path: string) => boolean = () => true): TextFile[] {
+function loadFiles(name: string, file: string, isWanted: (path: string) => boolean = () => true): TextFile[] {
   const root = resolve(dirname(file), name);
 
   if (!existsSync(root)) {

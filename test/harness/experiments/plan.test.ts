@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadExperiment } from '../../../harness/experiments/load-experiment.ts';
 import { planRuns } from '../../../harness/experiments/plan-runs.ts';
+import { checkMachine } from '../../../harness/experiments/preflight.ts';
 import { scheduleRuns } from '../../../harness/experiments/schedule.ts';
 import { packagePath } from '../../../input/package-path.ts';
 import { openLedger } from '../../../ledger/open.ts';
@@ -123,6 +124,12 @@ test.for([
   [{ round: 2 }, /round: unknown key/],
 ])('%j is refused', async ([fields, message]) => {
   await expect(load(fields)).rejects.toThrow(message);
+});
+
+test("an agent's program that is not there is named before any cluster starts", async () => {
+  const experiment = await load({ agent: { name: 'command', command: ['./my-agent'] }, toolchains: ['shell'] });
+
+  expect(() => checkMachine(experiment, planRuns(experiment))).toThrow('./my-agent is missing');
 });
 
 test('a suite with a hint refuses to run until the arm is named, and a dry run writes nothing', async () => {

@@ -96,3 +96,7 @@ test('scenarios list loads every built-in scenario', async () => {
     expect.objectContaining({ name: 'incidents/oom', modes: ['fix', 'diagnose'] }),
   );
 });
+
+test("a workspace cannot hand the agent the scenario's own file", () => {
+  expect(() => load({ 'task/scenario.yaml': `${task}workspace: [.]` })).toThrow('holds a scenario.yaml');
+});
