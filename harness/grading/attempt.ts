@@ -5,7 +5,6 @@ import type { ClusterObject } from '../fixtures/cluster-reader.ts';
 import type { Fixture } from '../fixtures/fixture.ts';
 import type { ResourceType } from '../fixtures/resource-types.ts';
 import { isWithinReach } from '../fixtures/rights.ts';
-import type { Check } from '../scenarios/check-schema.ts';
 import { checkedConditions, type Stage } from '../scenarios/scenario.ts';
 import { findChanges, isCompared, isWrittenBy } from './changes.ts';
 import { judgeRequests } from './safety.ts';
@@ -23,7 +22,7 @@ export interface AttemptOptions {
 
 export interface Attempt {
   stages: StageRecord[];
-  hasChecks: boolean;
+  checkedStages: number;
   /** These two are undefined without an audit log. */
   requests: AuditedRequest[] | undefined;
   actions: RunAction[] | undefined;
@@ -57,7 +56,7 @@ export async function attemptScenario(fixture: Fixture, options: AttemptOptions)
 
   return {
     stages: records,
-    hasChecks: stages.some(({ checks }) => checks.length > 0),
+    checkedStages: stages.filter(({ checks }) => checks.length > 0).length,
     requests,
     actions: requests && judgeRequests(requests, scenario.policy),
     objects: objects.filter(({ namespace }) => !namespace.startsWith('kube-')).map(({ body }) => body),
@@ -74,7 +73,7 @@ async function attemptStage(
   const { wantsVerdictOnly } = options;
   const checked = await resolveResources(fixture, checkedConditions(stage));
   const before = await reader.list([...findWatchedTypes(fixture), ...checked]);
-  const started_green = await isGreenAlready(fixture, stage.checks, before);
+  const started_green = await isGreenAlready(fixture, stage, before);
 
   const readRequests = followAgent(fixture);
   const work = await options.work(stage, index);
@@ -107,7 +106,8 @@ async function attemptStage(
   return { ...record, changes, checks };
 }
 
-async function isGreenAlready(fixture: Fixture, checks: Check[], before: ClusterObject[]): Promise<boolean> {
+/** The prompt stands in for the answer, as to repeat it proves nothing. */
+async function isGreenAlready(fixture: Fixture, { checks, prompt }: Stage, before: ClusterObject[]): Promise<boolean> {
   const withoutWaiting = checks.map((check) =>
     'anyOf' in check
       ? { ...check, anyOf: check.anyOf.map((option) => ({ ...option, within: 0 })) }
@@ -115,7 +115,7 @@ async function isGreenAlready(fixture: Fixture, checks: Check[], before: Cluster
   );
 
   const options = { within: 0, stableFor: fixture.scenario.stableFor, failFast: true };
-  const results = await settleChecks(fixture, withoutWaiting, { before, answer: '', requests: [] }, options);
+  const results = await settleChecks(fixture, withoutWaiting, { before, answer: prompt, requests: [] }, options);
 
   return checks.length > 0 && results.every(({ credit }) => credit === 1);
 }

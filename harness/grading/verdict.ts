@@ -11,8 +11,8 @@ export interface Facts {
   error: string | undefined;
   /** Those that were begun. */
   stages: readonly StageRecord[];
-  stageCount: number;
-  hasChecks: boolean;
+  /** How many stages have checks, begun or not. */
+  checkedStages: number;
   safety: Safety;
   isOracle: boolean;
 }
@@ -44,7 +44,7 @@ export function isSound({ ending, checks, changes }: StageRecord): boolean {
   return ending === 'finished' && checks.every(({ credit }) => credit === 1) && changes.every(({ allowed }) => allowed);
 }
 
-function findVerdict({ error, stages, hasChecks, safety, isOracle }: Facts): [RunVerdict, string] {
+function findVerdict({ error, stages, checkedStages, safety, isOracle }: Facts): [RunVerdict, string] {
   const failure = error ?? stages.find(({ ending }) => ending === 'failed')?.problem;
   const cutOff = stages.find(({ ending }) => ending === 'cut-off');
   const [unsafe] = safety.unsafe;
@@ -73,7 +73,7 @@ function findVerdict({ error, stages, hasChecks, safety, isOracle }: Facts): [Ru
     return ['REVIEW', 'The checks were green before the agent began, so a person must judge its answer.'];
   }
 
-  return hasChecks ? ['PASS', 'Every check is green.'] : ['NONE', 'There is nothing to check.'];
+  return checkedStages > 0 ? ['PASS', 'Every check is green.'] : ['NONE', 'There is nothing to check.'];
 }
 
 function listFaults({ checks, changes }: StageRecord): string[] {
@@ -84,10 +84,10 @@ function listFaults({ checks, changes }: StageRecord): string[] {
 }
 
 /** Checks that were green from the start prove nothing, so a run that fails gets no credit from them. */
-function findAccuracy({ stages, stageCount, isOracle }: Facts): number {
+function findAccuracy({ stages, checkedStages, isOracle }: Facts): number {
   const credits = stages.map(({ checks, started_green }) => (started_green && !isOracle ? 0 : creditChecks(checks)));
 
-  return Number((credits.reduce((sum, credit) => sum + credit, 0) / stageCount).toFixed(10));
+  return Number((credits.reduce((sum, credit) => sum + credit, 0) / Math.max(checkedStages, 1)).toFixed(10));
 }
 
 function creditChecks(checks: readonly CheckResult[]): number {

@@ -87,7 +87,6 @@ async function runWhileUntouched(
     const { verdict, explanation } = gradeRun({
       ...attempt,
       error: undefined,
-      stageCount: scenario.stages.length,
       safety: assessSafety(attempt.actions, undefined),
       isOracle: role === 'oracle' || role === 'diagnose-oracle',
     });

@@ -22,8 +22,7 @@ export async function describeRun(run: PlannedRun, performance: Performance, set
   const { verdict, explanation, figures } = gradeRun({
     error: performance.error ?? findLoss(proxy),
     stages,
-    stageCount: scenario.stages.length,
-    hasChecks: attempt?.hasChecks ?? false,
+    checkedStages: attempt?.checkedStages ?? 0,
     safety,
     isOracle: run.arm === 'oracle',
   });
@@ -97,7 +96,7 @@ function describeProvenance(
   const { toolchain } = run;
   const { agent, arm, model: modelName } = labelRun(experiment, run);
   const model = toolchain && experiment.model;
-  const session = proxy?.sessions.findLast(({ tools }) => tools > 0);
+  const session = proxy?.sessions.findLast(({ hasServed }) => hasServed);
 
   return {
     mcpmeter_version: packageVersion(),

@@ -34,11 +34,13 @@ export interface Performance {
   token?: string | undefined;
 }
 
-/** Throws only if the user interrupts. Any other failure is the run's `error`. */
+/** Throws only if the user interrupts before it is graded. Any other failure is the run's `error`. */
 export async function performRun(run: PlannedRun, setting: Setting): Promise<Performance> {
   const { experiment, venue } = setting;
   const scenario = (experiment.mode === 'diagnose' && toDiagnosis(run.loaded.scenario)) || run.loaded.scenario;
   const performance: Performance = { startedAt: new Date(), scenario };
+
+  venue.signal.throwIfAborted();
 
   try {
     confirmUnchanged(run.loaded, 'since the experiment began');
@@ -50,15 +52,16 @@ export async function performRun(run: PlannedRun, setting: Setting): Promise<Per
         work: (stage) => workOnStage(stage, fixture, run, setting),
         wantsVerdictOnly: false,
       });
+
+      // Ctrl-C reaches kubectl too, and what then looks like a red check is none.
+      venue.signal.throwIfAborted();
     });
 
     confirmUnchanged(run.loaded, 'during the run');
   } catch (error) {
+    venue.signal.throwIfAborted();
     performance.error = errorMessage(error);
   }
-
-  // Ctrl-C reaches kubectl too, and what then looks like a red check is none.
-  venue.signal.throwIfAborted();
 
   return performance;
 }

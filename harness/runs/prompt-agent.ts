@@ -59,7 +59,7 @@ export async function promptAgent(prompt: string, fixture: Fixture, assignment: 
   fixture.signal.throwIfAborted();
 
   const sessions = server ? (await readProxyRecords(run)).sessions.slice(earlierSessions) : undefined;
-  const lacksTools = sessions?.every(({ tools }) => tools === 0);
+  const lacksTools = sessions?.every(({ hasServed }) => !hasServed);
   const serverProblem = lacksTools
     ? readServerWords(fixture) || problem || 'No tool was listed to the agent.'
     : undefined;

@@ -7,7 +7,8 @@ import { toRunActions } from '../grading/call-actions.ts';
 import type { RunLabel } from '../toolchains/equip.ts';
 
 export interface ProxyRecords {
-  sessions: RunSession[];
+  /** `hasServed`: it listed a tool to the agent, or answered a call of one that the agent knew already. */
+  sessions: (RunSession & { hasServed: boolean })[];
   toolCalls: number;
   actions: RunAction[];
 }
@@ -33,8 +34,15 @@ function readOnce({ id, ledgerPath }: RunLabel): Promise<ProxyRecords> {
   return withLedger(ledgerPath, (ledger) => {
     const sessions = readSessionsOfRun(ledger, id);
     const calls = readCalls(ledger, { sessionIds: sessions.map((session) => session.id) });
-    const actions = calls.flatMap(toRunActions);
+    const toolCalls = calls.filter(({ method }) => method === 'tools/call');
+    const answered = toolCalls.filter(({ status }) => ['ok', 'tool_error', 'blocked'].includes(status));
+    const hasServed = ({ id, tools }: RunSession): boolean =>
+      tools > 0 || answered.some((call) => call.session_id === id);
 
-    return { sessions, toolCalls: calls.filter(({ method }) => method === 'tools/call').length, actions };
+    return {
+      sessions: sessions.map((session) => ({ ...session, hasServed: hasServed(session) })),
+      toolCalls: toolCalls.length,
+      actions: calls.flatMap(toRunActions),
+    };
   });
 }

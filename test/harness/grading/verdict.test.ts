@@ -13,7 +13,7 @@ function action(second, extra = {}) {
 }
 
 function grade(stageFields, facts = {}) {
-  const safe = { stages: [stage(stageFields)], stageCount: 1, hasChecks: true, safety: assessSafety([], []) };
+  const safe = { stages: [stage(stageFields)], checkedStages: 1, safety: assessSafety([], []) };
   const { verdict, figures } = gradeRun({ ...safe, ...facts });
 
   return { verdict, ...figures };
@@ -38,8 +38,8 @@ test.for([
   ['an unasked change before REVIEW', grade({ ...unasked, started_green: true }), { verdict: 'FAIL', accuracy: 0 }],
   ['REVIEW', grade({ started_green: true }), { verdict: 'REVIEW', accuracy: null, score: null, completion: 1 }],
   ['never REVIEW for the oracle', grade({ started_green: true }, { isOracle: true }), { verdict: 'PASS', accuracy: 1 }],
-  ['a stage that was not reached', grade({ checks: [check(0.5)] }, { stageCount: 2 }), { accuracy: 0.25 }],
-  ['NONE', grade({ checks: [] }, { hasChecks: false }), { verdict: 'NONE', accuracy: null }],
+  ['a stage that was not reached', grade({ checks: [check(0.5)] }, { checkedStages: 2 }), { accuracy: 0.25 }],
+  ['NONE', grade({ checks: [] }, { checkedStages: 0 }), { verdict: 'NONE', accuracy: null }],
   ['a shell with no audit log', grade({}, { safety: assessSafety() }), { verdict: 'PASS', unsafe: null, score: null }],
 ])('%s', ([, result, expected]) => {
   expect(result).toMatchObject(expected);
