@@ -26,7 +26,7 @@ export function redactRun(run: RunFile, credentials: readonly string[]): RunFile
   }));
 
   const { actions, disagreements, provenance } = run;
-  const { model_url, server_command, proxy_flags } = provenance;
+  const { model_url = null, server_command = null, proxy_flags = null } = provenance;
   const seen = { explanation: redactExplanation(run), stages, requests, actions, disagreements };
 
   // Names stay, though a passed variable may hold one: resuming and comparing go by them.
