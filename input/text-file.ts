@@ -31,7 +31,8 @@ export function decodeText(bytes: Buffer): string {
   try {
     return new TextDecoder(detectEncoding(bytes), { fatal: true }).decode(bytes);
   } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
+    // Unless told to stream, some releases of Node decode this as Latin-1, which lacks ’ and €.
+    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
 }
 

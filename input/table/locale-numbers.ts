@@ -9,7 +9,7 @@ type DecimalMark = '.' | ',';
 const expectations = { share: 'a number from 0 to 1', count: 'a whole number', amount: 'a number of 0 or more' };
 const missing = /^(|-|–|—|null|none|nan|#?n\/?a)$/i;
 const eitherWay = /^[1-9]\d{0,2}[.,]\d{3}$/;
-const zeros = ['٠', '۰', '०', '০', '๐'].map((zero) => zero.charCodeAt(0));
+const zeros = ['٠', '۰', '०', '০', '๐', '༠', '၀'].map((zero) => zero.charCodeAt(0));
 
 const truthValues = new Map([
   ...['true', 'yes', 'wahr', 'vrai', 'verdadero'].map((word) => [word, 1] as const),

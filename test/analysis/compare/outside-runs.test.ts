@@ -27,6 +27,8 @@ test.each(
     'a BOM and a sep line': `\uFEFFsep=;\n${german}`,
     French: withHeader(';', 'café;oom;VRAI;50\u00a0%;1;68\u202f657;1\u00a0175,8', 'café;pvc;1;100 %;0;1 200 000;2,125'),
     Swiss: withHeader(';', "café;oom;1;0.5;1;68'657;1’175.8", 'café;pvc;1;1;0;1.2E+06;2.125'),
+    'Swiss in Windows-1252': Buffer.from(german.replace('68.657', '68\x92657'), 'latin1'),
+    Burmese: german.replace('0,5', '၀,၅'),
     Indian: withHeader(',', 'café,oom,TRUE,.5,1,"68,657","1,175.8"', 'café,pvc,1,1,0,"12,00,000",2.125'),
     Arabic: withHeader(';', 'café;oom;١;٠٫٥;١;٦٨٬٦٥٧;١١٧٥٫٨', 'café;pvc;1;1;0;1200000;٢٫١٢٥'),
     'quoted decimal commas': withHeader(
