@@ -58,8 +58,10 @@ function printReport(ledger: Ledger, flags: Flags): void {
   } else if (flags.prices !== undefined) {
     throw new BadInput('--prices needs --run or --session, as in: mcpmeter report --session last --prices FILE');
   } else if (by) {
-    printResult(breakDown(ledger, by, since), flags, (breakdown) =>
-      formatForTerminal(breakdownBlocks(breakdown, { rows: limit ?? 50, hint })),
+    const rows = limit ?? 50;
+
+    printResult(breakDown(ledger, by, since, flags.json ? undefined : rows), flags, (breakdown) =>
+      formatForTerminal(breakdownBlocks(breakdown, { rows, hint })),
     );
   } else {
     printResult(buildOverview(ledger, since, limit), flags, (overview) =>

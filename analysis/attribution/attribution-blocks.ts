@@ -31,7 +31,7 @@ export function attributionBlocks(attribution: Attribution, limit: RowLimit): Bl
     ...toolBlocks(attribution, limit),
     ...growthBlocks(attribution, limit),
     ...sourceBlocks(attribution, limit),
-    ...(caveats.length > 0 ? [heading('Mind'), list(caveats)] : []),
+    ...(caveats.length > 0 ? [heading('Keep in mind'), list(caveats)] : []),
   ];
 }
 

@@ -89,7 +89,11 @@ export function pairBlocks({ pairs, arms, baseline }: Comparison): Block[] {
 }
 
 export function conclusionBlocks({ caveats, conclusions }: Comparison): Block[] {
-  return [...(caveats.length > 0 ? [heading('Mind'), list(caveats)] : []), heading('Conclusion'), list(conclusions)];
+  return [
+    ...(caveats.length > 0 ? [heading('Keep in mind'), list(caveats)] : []),
+    heading('Conclusion'),
+    list(conclusions),
+  ];
 }
 
 function pairTable(pairs: readonly Pair[]): Block {

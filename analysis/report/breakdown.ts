@@ -22,13 +22,16 @@ export type Breakdown = Summary &
     | { by: 'day'; groups: DayCost[] }
   );
 
-/** Servers and tools come dearest first, the rest newest first. A group that two tokenizers counted has two rows. */
-export function breakDown(ledger: Ledger, by: Grouping, since: number): Breakdown {
+/**
+ * Servers and tools come dearest first, the rest newest first. A group that two tokenizers counted has two rows.
+ * Sessions can be very many, so a caller that shows only some asks for only those.
+ */
+export function breakDown(ledger: Ledger, by: Grouping, since: number, sessionLimit?: number): Breakdown {
   const sessions = readSessions(ledger, since);
 
   switch (by) {
     case 'session':
-      return bySession(ledger, sessions, since);
+      return bySession(ledger, sessions, since, sessionLimit);
     case 'run':
       return byRun(ledger, sessions, since);
     case 'day':
@@ -42,11 +45,13 @@ export function breakDown(ledger: Ledger, by: Grouping, since: number): Breakdow
   return by === 'server' ? { ...summary, by, groups: servers } : { ...summary, by, groups: tools };
 }
 
-function bySession(ledger: Ledger, sessions: Session[], since: number): Breakdown {
-  const rows = sumCalls(ledger, ['session_id', ...talliedDimensions], since);
+function bySession(ledger: Ledger, sessions: Session[], since: number, limit?: number): Breakdown {
+  const summary = summarize(sessions, sumCalls(ledger, talliedDimensions, since), since);
+  const newest = sessions.slice(0, limit);
+  const rows = sumCalls(ledger, ['session_id', ...talliedDimensions], since, newest.at(-1)?.id);
   const rowsBySession = indexBy(rows, (row) => row.session_id);
 
-  const groups = sessions.map(({ id, started_at, server, client, run_id, tokenizer }) => ({
+  const groups = newest.map(({ id, started_at, server, client, run_id, tokenizer }) => ({
     session_id: id,
     started_at,
     server,
@@ -55,7 +60,7 @@ function bySession(ledger: Ledger, sessions: Session[], since: number): Breakdow
     ...tally(rowsBySession.get(id) ?? [], tokenizer),
   }));
 
-  return { ...summarize(sessions, rows, since), by: 'session', groups };
+  return { ...summary, by: 'session', groups };
 }
 
 function byRun(ledger: Ledger, sessions: Session[], since: number): Breakdown {

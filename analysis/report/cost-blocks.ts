@@ -2,7 +2,7 @@ import { type Block, type Column, code, heading, list, note, paragraph, table } 
 import { linkTo } from '../document/links.ts';
 import { distinct } from '../grouping.ts';
 import { formatCount, formatNumber } from '../text/numbers.ts';
-import type { Breakdown } from './breakdown.ts';
+import type { Breakdown, SessionCost } from './breakdown.ts';
 import { formatTime, formatTokens, nameCall, shorten } from './call-text.ts';
 import type { Summary } from './overview.ts';
 import type { ServerCost, ToolCost } from './servers.ts';
@@ -60,7 +60,7 @@ export function caveatBlocks({ caveats }: Summary): Block[] {
       'and a model is sent each result again on every later call.',
   );
 
-  return caveats.length > 0 ? [heading('Mind'), list(caveats), basis] : [basis];
+  return caveats.length > 0 ? [heading('Keep in mind'), list(caveats), basis] : [basis];
 }
 
 export function serverTable(servers: ServerCost[], limit: RowLimit): Block[] {
@@ -83,8 +83,13 @@ export function toolTable(tools: ToolCost[], limit: RowLimit): Block[] {
   ]);
 }
 
-export function limitedTable<Row>(rows: readonly Row[], limit: RowLimit, columns: Column<Row>[]): Block[] {
-  const rest = rows.length - limit.rows;
+export function limitedTable<Row>(
+  rows: readonly Row[],
+  limit: RowLimit,
+  columns: Column<Row>[],
+  total = rows.length,
+): Block[] {
+  const rest = total - limit.rows;
 
   return [
     table(rows.slice(0, limit.rows), columns),
@@ -99,13 +104,7 @@ export function groupTable(breakdown: Breakdown, limit: RowLimit): Block[] {
     case 'tool':
       return toolTable(breakdown.groups, limit);
     case 'session':
-      return limitedTable(breakdown.groups, limit, [
-        ['session', ({ session_id }) => ({ text: session_id, href: linkTo('session', session_id) })],
-        ['started (UTC)', (session) => formatTime(session.started_at)],
-        ['server', ({ server }) => shorten(server)],
-        ['client', ({ client }) => shorten(client)],
-        ...tallyColumns(breakdown.groups),
-      ]);
+      return sessionTable(breakdown.groups, limit, breakdown.sessions);
     case 'run':
       return limitedTable(breakdown.groups, limit, [
         ['run', (run) => run.run_id ?? '(in no run)'],
@@ -119,6 +118,18 @@ export function groupTable(breakdown: Breakdown, limit: RowLimit): Block[] {
         ...tallyColumns(breakdown.groups),
       ]);
   }
+}
+
+function sessionTable(sessions: SessionCost[], limit: RowLimit, total: number): Block[] {
+  const columns: Column<SessionCost>[] = [
+    ['session', ({ session_id }) => ({ text: session_id, href: linkTo('session', session_id) })],
+    ['started (UTC)', (session) => formatTime(session.started_at)],
+    ['server', ({ server }) => shorten(server)],
+    ['client', ({ client }) => shorten(client)],
+    ...tallyColumns(sessions),
+  ];
+
+  return limitedTable(sessions, limit, columns, total);
 }
 
 function tallyColumns(tallies: readonly Tally[]): Column<Tally>[] {

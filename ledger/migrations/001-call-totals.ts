@@ -1,50 +1,92 @@
+const sessionColumns = ['server', 'client', 'tokenizer', 'measures', 'run_id'];
+
 /**
  * Hourly sums of the calls that reach a model, so that reports need not read every call. Triggers keep them right
- * however a row arrives, changes or goes. Unanswered calls stay out, as their insert comes before forwarding.
+ * however a call or its session arrives, changes or goes. Unanswered calls stay out, as their insert comes before
+ * forwarding.
  */
 export function callTotals(): string {
-  const keyNames = Object.keys(keysOf('call')).join(', ');
-  const sumNames = Object.keys(sumsOf('call'));
-  const facts = Object.entries({ ...keysOf('call'), ...sumsOf('call') }).map(([name, value]) => `${value} AS ${name}`);
-
-  const change = (row: string, sign: string): string => `
-    WHEN ${row}.status <> 'unanswered' AND ${reachesModel(row)} BEGIN
-      INSERT INTO call_totals
-      VALUES (${Object.values(keysOf(row))}, ${Object.values(sumsOf(row)).map((sum) => `${sign}(${sum})`)})
-      ON CONFLICT DO UPDATE SET ${sumNames.map((name) => `${name} = ${name} + excluded.${name}`)};
-    END`;
+  const keys = keysOf('call', 'session');
+  const facts = { ...keys, ...sumsOf('call') };
 
   return `
 CREATE INDEX calls_by_session ON call_rows (session_id, status);
 
 CREATE INDEX unsafe_calls ON call_rows (id) WHERE verdict = 'unsafe';
 
-CREATE TABLE call_totals (${keyNames}, ${sumNames.join(', ')}, PRIMARY KEY (${keyNames})) WITHOUT ROWID;
+CREATE TABLE call_totals (${Object.keys(facts)}, PRIMARY KEY (${Object.keys(keys)})) WITHOUT ROWID;
 
-CREATE VIEW call_facts AS SELECT id, ${facts.join(', ')} FROM call_rows AS call WHERE ${reachesModel('call')};
+CREATE VIEW call_facts AS
+SELECT call.id, ${Object.entries(facts).map(([name, value]) => `${value} AS ${name}`)}
+FROM call_rows AS call LEFT JOIN session_rows AS session ON session.id = call.session_id
+WHERE ${reachesModel('call')};
 
-CREATE TRIGGER add_inserted_call AFTER INSERT ON call_rows ${change('new', '')};
-CREATE TRIGGER add_updated_call AFTER UPDATE ON call_rows ${change('new', '')};
-CREATE TRIGGER subtract_updated_call AFTER UPDATE ON call_rows ${change('old', '-')};
-CREATE TRIGGER subtract_deleted_call AFTER DELETE ON call_rows ${change('old', '-')};
+CREATE TRIGGER add_inserted_call AFTER INSERT ON call_rows ${countCall('new', '+')};
+CREATE TRIGGER add_updated_call AFTER UPDATE ON call_rows ${countCall('new', '+')};
+CREATE TRIGGER subtract_updated_call AFTER UPDATE ON call_rows ${countCall('old', '-')};
+CREATE TRIGGER subtract_deleted_call AFTER DELETE ON call_rows ${countCall('old', '-')};
+
+CREATE TRIGGER move_to_inserted_session AFTER INSERT ON session_rows ${moveCalls(null, 'new')};
+CREATE TRIGGER move_to_updated_session AFTER UPDATE ON session_rows ${moveCalls('old', 'new')};
+CREATE TRIGGER move_from_deleted_session AFTER DELETE ON session_rows ${moveCalls('old', null)};
 `;
+}
+
+function countCall(call: string, sign: string): string {
+  const source = `(SELECT 1) LEFT JOIN session_rows AS session ON session.id = ${call}.session_id WHERE true`;
+
+  return `WHEN ${isTotalled(call)} BEGIN ${addToTotals(call, 'session', sign, source)} END`;
+}
+
+/** A session's row may come after its calls, or learn its server's name late. Null stands for no row. */
+function moveCalls(from: string | null, to: string | null): string {
+  const valuesOf = (session: string | null): string[] => sessionColumns.map((name) => columnOf(session, name));
+  const source = `call_rows AS call WHERE call.session_id = ${to ?? from}.id AND ${isTotalled('call')}`;
+
+  return `WHEN (${valuesOf(from)}) <> (${valuesOf(to)}) BEGIN
+    ${addToTotals('call', from, '-', source)}
+    ${addToTotals('call', to, '+', source)}
+  END`;
+}
+
+function addToTotals(call: string, session: string | null, sign: string, source: string): string {
+  const sums = Object.entries(sumsOf(call));
+
+  return `INSERT INTO call_totals
+    SELECT ${Object.values(keysOf(call, session))}, ${sums.map(([, sum]) => `${sign}(${sum})`)} FROM ${source}
+    ON CONFLICT DO UPDATE SET ${sums.map(([name]) => `${name} = ${name} + excluded.${name}`)};`;
+}
+
+function isTotalled(call: string): string {
+  return `${call}.status <> 'unanswered' AND ${reachesModel(call)}`;
 }
 
 function reachesModel(row: string): string {
   return `(${row}.method = 'tools/call' OR ${row}.method = 'resources/read' OR ${row}.method = 'prompts/get')`;
 }
 
-/** A primary key cannot hold NULL, so empty text stands for it. */
-function keysOf(row: string): Record<string, string> {
+/** What reports group by comes first, so that they add the totals up in this order and sort only the outcome. */
+function keysOf(call: string, session: string | null): Record<string, string> {
   return {
-    hour: `substr(${row}.started_at, 1, 13)`,
-    session_id: `${row}.session_id`,
-    method: `${row}.method`,
-    tool: `ifnull(${row}.tool, '')`,
-    status: `${row}.status`,
-    verdict: `ifnull(${row}.verdict, '')`,
-    rule: `ifnull(${row}.rule, '')`,
+    server: columnOf(session, 'server'),
+    client: columnOf(session, 'client'),
+    tokenizer: columnOf(session, 'tokenizer'),
+    measures: columnOf(session, 'measures'),
+    method: `${call}.method`,
+    tool: columnOf(call, 'tool'),
+    status: `${call}.status`,
+    verdict: columnOf(call, 'verdict'),
+    rule: columnOf(call, 'rule'),
+    run_id: columnOf(session, 'run_id'),
+    day: `substr(${call}.started_at, 1, 10)`,
+    hour: `substr(${call}.started_at, 1, 13)`,
+    session_id: `${call}.session_id`,
   };
+}
+
+/** A primary key cannot hold NULL, so the number 0, which equals no text, stands for it. */
+function columnOf(row: string | null, name: string): string {
+  return row === null ? '0' : `ifnull(${row}.${name}, 0)`;
 }
 
 function sumsOf(row: string): Record<string, string> {

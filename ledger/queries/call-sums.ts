@@ -3,20 +3,22 @@ import type { Ledger } from '../open.ts';
 
 const hourMs = 3_600_000;
 
-const dimensions = {
-  day: 'substr(call.hour, 1, 10)',
-  session_id: 'call.session_id',
-  run_id: 'session.run_id',
-  server: 'session.server',
-  client: 'session.client',
-  tokenizer: 'session.tokenizer',
-  measures: 'session.measures',
-  method: 'call.method',
-  tool: "nullif(call.tool, '')",
-  status: 'call.status',
-  verdict: "nullif(call.verdict, '')",
-  rule: "nullif(call.rule, '')",
-};
+/** The primary key of `call_totals`, in its order. */
+const dimensions = [
+  'server',
+  'client',
+  'tokenizer',
+  'measures',
+  'method',
+  'tool',
+  'status',
+  'verdict',
+  'rule',
+  'run_id',
+  'day',
+  'hour',
+  'session_id',
+] as const;
 
 const sums = [
   'calls',
@@ -34,11 +36,9 @@ const sums = [
   'approximate_calls',
 ] as const;
 
-export type Dimension = keyof typeof dimensions;
+export type Dimension = (typeof dimensions)[number];
 export type Sum = (typeof sums)[number];
 export type CallSums<Chosen extends Dimension> = Record<Chosen, string | null> & Record<Sum, number>;
-
-const columns = `hour, session_id, method, tool, status, verdict, rule, ${sums.join(', ')}`;
 
 /** Hops through the index from one session to the next, and so also finds sessions whose own row was lost. */
 const callingSessions = `
@@ -49,35 +49,41 @@ const callingSessions = `
   )
   SELECT id FROM hops`;
 
-/**
- * The calls of a period, with the parameters of `periodParameters`: the hourly totals, and the calls that those lack,
- * which are the ones of the first, partial hour and the unanswered ones.
- */
-export const callsOfPeriod = `
-  SELECT ${columns} FROM call_totals WHERE hour >= :firstHour AND calls > 0
-  UNION ALL
-  SELECT ${columns} FROM call_facts WHERE id >= :firstId AND id < :firstHourId
-  UNION ALL
-  SELECT ${columns} FROM call_facts WHERE id IN (
-    SELECT id FROM call_rows INDEXED BY calls_by_session
-    WHERE session_id IN (${callingSessions}) AND status = 'unanswered' AND id >= :firstHourId
-  )`;
-
-/** Adds up the tool calls, resource reads and prompts that began at `since` or later. */
+/** Adds up the tool calls, resource reads and prompts that began at `since` or later, in sessions from an id on. */
 export function sumCalls<Chosen extends Dimension>(
   ledger: Ledger,
   chosen: readonly Chosen[],
   since: number,
+  firstSessionId = '',
 ): CallSums<Chosen>[] {
+  // Grouping by the start of the primary key needs no sort, and leaves few rows for the grouping that does.
+  const keys = dimensions.slice(0, Math.max(...chosen.map((name) => dimensions.indexOf(name))) + 1);
+  const totals = sums.map((name) => `sum(${name}) AS ${name}`);
+  const parts = callsOfPeriod.map(
+    (source) => `SELECT ${keys}, ${totals} FROM ${source} AND session_id >= :firstSessionId GROUP BY ${keys}`,
+  );
+
   return ledger
     .prepare<object, CallSums<Chosen>>(
-      `SELECT ${chosen.map((name) => `${dimensions[name]} AS ${name}`)}, ${sums.map((name) => `sum(${name}) AS ${name}`)}
-       FROM (${callsOfPeriod}) AS call
-       LEFT JOIN session_rows AS session ON session.id = call.session_id
-       GROUP BY ${chosen.map((_, index) => index + 1)}`,
+      `SELECT ${chosen.map((name) => `nullif(call.${name}, 0) AS ${name}`)}, ${totals}
+       FROM (${parts.join(' UNION ALL ')}) AS call
+       GROUP BY ${chosen.map((name) => `call.${name}`)}`,
     )
-    .all(periodParameters(since));
+    .all({ firstSessionId, ...periodParameters(since) });
 }
+
+/**
+ * Where the calls of a period are, given `periodParameters`: in the hourly totals, but for those of the first, partial
+ * hour and the unanswered ones.
+ */
+export const callsOfPeriod = [
+  'call_totals WHERE hour >= :firstHour AND calls > 0',
+  'call_facts WHERE id >= :firstId AND id < :firstHourId',
+  `call_facts WHERE id IN (
+    SELECT id FROM call_rows INDEXED BY calls_by_session
+    WHERE session_id IN (${callingSessions}) AND status = 'unanswered' AND id >= :firstHourId
+  )`,
+];
 
 export function periodParameters(since: number): Record<string, string> {
   const firstHour = Math.ceil(since / hourMs) * hourMs;

@@ -32,10 +32,12 @@ const columns =
 
 /** The sessions that began or made a call at `since` or later, newest first. */
 export function readSessions(ledger: Ledger, since: number): Session[] {
+  const calling = callsOfPeriod.map((source) => `SELECT session_id FROM ${source}`).join(' UNION ALL ');
+
   return ledger
     .prepare<object, Session>(
       `SELECT ${columns} FROM sessions
-       WHERE started_at >= :since OR id IN (SELECT session_id FROM (${callsOfPeriod}))
+       WHERE started_at >= :since OR id IN (${calling})
        ORDER BY id DESC`,
     )
     .all({ since: new Date(since).toISOString(), ...periodParameters(since) });

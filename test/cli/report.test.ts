@@ -65,6 +65,17 @@ test('--since keeps the recent calls of an old session', async () => {
   });
 });
 
+test('a table of the newest sessions still counts the rest, and JSON has them all', async () => {
+  const sessions = [3, 2, 1].map((hours) => sessionRow({ at: Date.now() - hours * 3_600_000 }));
+  const path = ledgerWith([...sessions, ...sessions.map((session) => callRow(session))]);
+  const args = ['report', '--ledger', path, '--by', 'session', '--limit', '1'];
+  const { stdout } = await mcpmeter(args);
+
+  expect(stdout).toContain('3 calls in 3 sessions');
+  expect(stdout).toMatch(new RegExp(`${sessions[2].values.id} .* 1 +100 .*\\s+2 more`));
+  expect(JSON.parse((await mcpmeter([...args, '--json'])).stdout).groups).toHaveLength(3);
+});
+
 test.each(['server', 'tool', 'session', 'run', 'day'])('by %s, tokenizers are never added up', async (by) => {
   const sessions = ['o200k_base', 'cl100k_base'].map((tokenizer) => sessionRow({ tokenizer, run_id: 'r' }));
   const path = ledgerWith([...sessions, ...sessions.map((session) => callRow(session))]);

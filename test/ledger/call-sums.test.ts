@@ -10,9 +10,21 @@ const start = Date.parse('2026-12-01T22:00:00Z');
 const session = sessionRow({ at: start });
 const calls = Array.from({ length: 9 }, (_, index) => callRow(session, { at: start + index * 1_200_000 }));
 
-const change = fc.record({
-  call: fc.constantFrom(...calls),
-  isRemoval: fc.nat(5).map((number) => number === 0),
+const isRemoval = fc.nat(5).map((number) => number === 0);
+
+const sessionChange = fc.record({
+  row: fc.constant(session),
+  isRemoval,
+  values: fc.record({
+    revision: fc.nat(5),
+    server: fc.constantFrom('a', '', '0', null),
+    run_id: fc.constantFrom('run', null),
+  }),
+});
+
+const callChange = fc.record({
+  row: fc.constantFrom(...calls),
+  isRemoval,
   values: fc.record({
     revision: fc.nat(5),
     method: fc.constantFrom('tools/call', 'tools/call', 'resources/read', 'ping'),
@@ -22,6 +34,8 @@ const change = fc.record({
   }),
 });
 
+const change = fc.oneof(callChange, callChange, sessionChange);
+
 test('the sums equal those of the calls view, after any saves and removals and from any moment', () => {
   fc.assert(
     fc.property(fc.array(change, { maxLength: 40, size: 'max' }), fc.nat(18), (changes, tensOfMinutes) => {
@@ -30,23 +44,23 @@ test('the sums equal those of the calls view, after any saves and removals and f
 
       migrate(ledger);
 
-      for (const { call, isRemoval, values } of changes) {
+      for (const { row, isRemoval, values } of changes) {
         if (isRemoval) {
-          ledger.prepare('DELETE FROM call_rows WHERE id = ?').run(call.values.id);
+          ledger.prepare(`DELETE FROM ${row.table} WHERE id = ?`).run(row.values.id);
         } else {
-          saveRows(ledger, [{ table: call.table, values: { ...call.values, ...values } }]);
+          saveRows(ledger, [{ table: row.table, values: { ...row.values, ...values } }]);
         }
       }
 
       const expected = ledger
         .prepare(
-          `SELECT date(started_at) AS day, tool, status, count(*) AS calls, count(result_tokens) AS counted_results,
-             total(result_tokens) AS text_tokens
-           FROM calls WHERE method <> 'ping' AND started_at >= ? GROUP BY 1, 2, 3`,
+          `SELECT date(started_at) AS day, tool, status, server, run_id,
+             count(*) AS calls, count(result_tokens) AS counted_results, total(result_tokens) AS text_tokens
+           FROM calls WHERE method <> 'ping' AND started_at >= ? GROUP BY 1, 2, 3, 4, 5`,
         )
         .all(new Date(since).toISOString());
 
-      expect(sumCalls(ledger, ['day', 'tool', 'status'], since)).toMatchObject(expected);
+      expect(sumCalls(ledger, ['day', 'tool', 'status', 'server', 'run_id'], since)).toMatchObject(expected);
       ledger.close();
     }),
   );

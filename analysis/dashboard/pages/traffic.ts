@@ -46,7 +46,7 @@ export function safetyPage({ ledger, query }: PageRequest): Page {
 }
 
 export function sessionsPage({ ledger, query }: PageRequest): Page {
-  const breakdown = breakDown(ledger, 'session', sinceOf(query));
+  const breakdown = breakDown(ledger, 'session', sinceOf(query), limit.rows);
 
   return periodPage('Sessions', query, breakdown, [
     headline(breakdown),
