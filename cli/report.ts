@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import { attribute } from '../analysis/attribution/attribute.ts';
 import { attributionBlocks } from '../analysis/attribution/attribution-blocks.ts';
-import { readPrices } from '../analysis/attribution/prices.ts';
 import { formatForTerminal } from '../analysis/document/plain.ts';
 import { breakDown, type Grouping, groupings } from '../analysis/report/breakdown.ts';
 import { breakdownBlocks } from '../analysis/report/cost-blocks.ts';
@@ -48,13 +47,13 @@ export function define(command: Command): void {
     .action((flags: Flags) => withLedger(flags.ledger, (ledger) => printReport(ledger, flags)));
 }
 
-function printReport(ledger: Ledger, flags: Flags): void {
+async function printReport(ledger: Ledger, flags: Flags): Promise<void> {
   const { by, since = 0, limit, run, session } = flags;
 
   if (run !== undefined) {
-    printAttribution(ledger, { run }, flags);
+    await printAttribution(ledger, { run }, flags);
   } else if (session !== undefined) {
-    printAttribution(ledger, { session }, flags);
+    await printAttribution(ledger, { session }, flags);
   } else if (flags.prices !== undefined) {
     throw new BadInput('--prices needs --run or --session, as in: mcpmeter report --session last --prices FILE');
   } else if (by) {
@@ -70,7 +69,9 @@ function printReport(ledger: Ledger, flags: Flags): void {
   }
 }
 
-function printAttribution(ledger: Ledger, id: WorkId, flags: Flags): void {
+async function printAttribution(ledger: Ledger, id: WorkId, flags: Flags): Promise<void> {
+  // Its YAML and schema libraries take as long to load as most reports take to run.
+  const { readPrices } = await import('../analysis/attribution/prices.ts');
   const prices = flags.prices === undefined ? undefined : readPrices(flags.prices);
 
   printResult(attribute(ledger, id, prices), flags, (attribution) =>

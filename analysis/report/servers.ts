@@ -1,7 +1,7 @@
 import type { Ledger } from '../../ledger/open.ts';
 import type { CallSums } from '../../ledger/queries/call-sums.ts';
 import { findListing, type ListedTool, type Session } from '../../ledger/queries/sessions.ts';
-import { distinct, groupBy, indexBy, sumBy } from '../grouping.ts';
+import { distinct, type Group, groupBy, indexBy, sumBy } from '../grouping.ts';
 import { byResultTokens, type Tallied, type Tally, tally } from './tally.ts';
 
 export type ToolSums = Tallied & CallSums<'server' | 'method' | 'tool'>;
@@ -38,11 +38,12 @@ export function costServers(
   const sessionsByKey = indexBy(sessions, keyOf);
   const rowsByKey = indexBy(rows, keyOf);
   const rowsByServer = indexBy(rows, ({ server }) => server);
+  const groupsByKey = new Map<string, Group<Session | ToolSums>>([...sessionsByKey, ...rowsByKey]);
 
-  const costs = groupBy([...sessions, ...rows], keyOf).map(([first]) => {
+  const costs = [...groupsByKey].map(([key, [first]]) => {
     const { server, tokenizer } = first;
-    const ownSessions = sessionsByKey.get(keyOf(first)) ?? [];
-    const ownRows = rowsByKey.get(keyOf(first)) ?? [];
+    const ownSessions = sessionsByKey.get(key) ?? [];
+    const ownRows = rowsByKey.get(key) ?? [];
     const listing = findListing(ledger, ownSessions);
     const visible = listing?.tools.filter((tool) => tool.hidden_by === null);
 
