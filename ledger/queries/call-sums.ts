@@ -40,6 +40,8 @@ export type Dimension = (typeof dimensions)[number];
 export type Sum = (typeof sums)[number];
 export type CallSums<Chosen extends Dimension> = Record<Chosen, string | null> & Record<Sum, number>;
 
+const totals = sums.map((name) => `sum(${name}) AS ${name}`);
+
 /** Hops through the index from one session to the next, and so also finds sessions whose own row was lost. */
 const callingSessions = `
   WITH RECURSIVE hops (id) AS (
@@ -56,12 +58,7 @@ export function sumCalls<Chosen extends Dimension>(
   since: number,
   firstSessionId = '',
 ): CallSums<Chosen>[] {
-  // Grouping by the start of the primary key needs no sort, and leaves few rows for the grouping that does.
-  const keys = dimensions.slice(0, Math.max(...chosen.map((name) => dimensions.indexOf(name))) + 1);
-  const totals = sums.map((name) => `sum(${name}) AS ${name}`);
-  const parts = callsOfPeriod.map(
-    (source) => `SELECT ${keys}, ${totals} FROM ${source} AND session_id >= :firstSessionId GROUP BY ${keys}`,
-  );
+  const parts = callsOfPeriod.map((source) => selectSums(`${source} AND session_id >= :firstSessionId`, chosen));
 
   return ledger
     .prepare<object, CallSums<Chosen>>(
@@ -84,6 +81,15 @@ export const callsOfPeriod = [
     WHERE session_id IN (${callingSessions}) AND status = 'unanswered' AND id >= :firstHourId
   )`,
 ];
+
+/** Grouping by the start of the primary key needs no sort, and leaves few rows for the grouping that does. */
+function selectSums(source: string, chosen: readonly Dimension[]): string {
+  const keys = dimensions.slice(0, Math.max(...chosen.map((name) => dimensions.indexOf(name))) + 1);
+
+  return keys.length < dimensions.length
+    ? `SELECT ${keys}, ${totals} FROM ${source} GROUP BY ${keys}`
+    : `SELECT ${chosen}, ${sums} FROM ${source}`;
+}
 
 export function periodParameters(since: number): Record<string, string> {
   const firstHour = Math.ceil(since / hourMs) * hourMs;
