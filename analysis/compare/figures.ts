@@ -143,7 +143,7 @@ function totalTokensOf({ input_tokens, output_tokens }: Run): number | null {
 }
 
 function measured(runs: readonly Run[], figureOf: (run: Run) => number | null): number[] {
-  return runs.flatMap((run) => figureOf(run) ?? []);
+  return runs.map(figureOf).filter((figure) => figure !== null);
 }
 
 function countVerdicts(runs: readonly Run[], ...verdicts: string[]): number {
