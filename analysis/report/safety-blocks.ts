@@ -47,9 +47,11 @@ function describeVerdicts({ unsafe, unknown, safety }: Overview): string {
   return `${formatCount(unsafe, 'unsafe call')}${policies}${unjudged}.`;
 }
 
-function describeEnforcement({ sessions, safety }: Overview): string {
+function describeEnforcement({ sessions, refused, safety }: Overview): string {
   if (safety.enforced_sessions === 0) {
-    return 'The policy is observing only: it refuses nothing until the proxy has --enforce.';
+    const byFlags = refused > 0 ? ` --read-only or --tools refused ${formatCount(refused, 'call')}.` : '';
+
+    return `The policy is observing only: it refuses nothing until the proxy has --enforce.${byFlags}`;
   }
 
   return safety.enforced_sessions === sessions

@@ -65,6 +65,14 @@ test('--since keeps the recent calls of an old session', async () => {
   });
 });
 
+test("a trimming flag's refusal is not put down to a policy that only observes", async () => {
+  const session = sessionRow({ enforced: 0 });
+  const path = ledgerWith([session, callRow(session, { status: 'blocked', rule: 'read-only' })]);
+  const overview = await withLedger(path, (ledger) => buildOverview(ledger, 0));
+
+  expect(formatForTerminal(overviewBlocks(overview, { rows: 8, hint: '' }))).toContain('--tools refused 1 call.');
+});
+
 test('a table of the newest sessions still counts the rest, and JSON has them all', async () => {
   const sessions = [3, 2, 1].map((hours) => sessionRow({ at: Date.now() - hours * 3_600_000 }));
   const path = ledgerWith([...sessions, ...sessions.map((session) => callRow(session))]);
