@@ -19,7 +19,7 @@ function readHelp(command) {
 }
 
 test.each(Object.entries(commands))('every --help under %s has an example', async (name, { load }) => {
-  const root = new Command(name);
+  const root = new Command().enablePositionalOptions().command(name);
 
   (await load()).define(root);
 
