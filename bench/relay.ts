@@ -17,8 +17,8 @@ interface Column {
   figures: number[];
 }
 
-const starts = 21;
-const rounds = 15;
+const starts = 15;
+const rounds = 11;
 
 export async function run(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'mcpmeter-bench-'));

@@ -1,5 +1,6 @@
 import { warn } from '../input/terminal-text.ts';
 import { LiveWriter } from './live-writer.ts';
+import { LullTimer } from './lull-timer.ts';
 import type { Row } from './save-rows.ts';
 
 /** Something whose present state can be saved, again each time that it changes. */
@@ -8,8 +9,6 @@ export interface Recordable {
   /** Its session, which carries the count of records that neither the ledger nor the spool could take. */
   readonly session?: { countLoss(change: number): void };
 }
-
-const flushMs = 50;
 
 /**
  * Saves what a proxy learns: at once where it must survive SIGKILL, else in batches.
@@ -20,7 +19,7 @@ export class Recorder {
   readonly #changed = new Set<Recordable>();
   readonly #parents = new Set<Recordable>();
   readonly #lost = new WeakSet<Recordable>();
-  #timer: NodeJS.Timeout | undefined;
+  readonly #timer = new LullTimer(() => this.#flush());
   #lostRecords = 0;
 
   constructor(ledgerPath: string) {
@@ -30,7 +29,7 @@ export class Recorder {
   /** Saves a record now, with its parent if that has changed. */
   saveNow(record: Recordable, parent: Recordable): void {
     // After a quiet spell; in a busy one, each flush looks.
-    if (!this.#timer) {
+    if (!this.#timer.isWaiting) {
       this.#checkFile();
     }
 
@@ -45,7 +44,7 @@ export class Recorder {
 
   saveSoon(record: Recordable): void {
     this.#changed.add(record);
-    this.#timer ??= setTimeout(() => this.#flush(), flushMs);
+    this.#timer.touch();
   }
 
   /** Marks a record that others refer to, so that it is saved again if the ledger is deleted under us. */
@@ -63,7 +62,7 @@ export class Recorder {
     // The second saves any count of lost rows that the first has changed.
     this.#flush();
     this.#flush();
-    clearTimeout(this.#timer);
+    this.#timer.cancel();
     this.#writer.close(waitMs);
 
     if (this.#lostRecords > 0) {
@@ -73,8 +72,6 @@ export class Recorder {
 
   #flush(): void {
     this.#checkFile();
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
 
     const records = [...this.#changed];
 

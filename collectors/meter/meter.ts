@@ -2,6 +2,7 @@ import { Worker } from 'node:worker_threads';
 import { errorMessage } from '../../input/errors.ts';
 import { packagePath } from '../../input/package-path.ts';
 import { warn } from '../../input/terminal-text.ts';
+import { LullTimer } from '../../ledger/lull-timer.ts';
 import { type Frame, maxMeteredBytes } from '../../protocol/frame.ts';
 import type { Job, JobResults } from './jobs.ts';
 import type { Batch, WorkerSettings } from './worker.ts';
@@ -13,7 +14,6 @@ interface Pending {
   listener: Listener<never>;
 }
 
-const batchMs = 20;
 const maxQueuedBytes = 48 * 1024 * 1024;
 const maxQueuedJobs = 50_000;
 const maxCrashes = 3;
@@ -22,13 +22,13 @@ const maxCrashes = 3;
 export class Meter {
   readonly #settings: WorkerSettings;
   readonly #workerPath: string;
+  readonly #timer = new LullTimer(() => this.#send());
   #worker: Worker | undefined;
   #crashes = 0;
   #unsent: { job: Job; frame: Frame }[] = [];
   #pending: Pending[] = [];
   #queuedBytes = 0;
   #awaitedJobs = 0;
-  #timer: NodeJS.Timeout | undefined;
   #onIdle: (() => void) | undefined;
 
   constructor(settings: WorkerSettings, workerPath = packagePath('dist/meter-worker.js')) {
@@ -92,14 +92,13 @@ export class Meter {
     this.#unsent.push({ job, frame });
     this.#pending.push({ size: frame.bytes, listener });
     this.#queuedBytes += frame.bytes;
-    this.#timer ??= setTimeout(() => this.#send(), batchMs);
+    this.#timer.touch();
   }
 
   #send(): void {
     const unsent = this.#unsent;
 
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    this.#timer.cancel();
     this.#unsent = [];
 
     if (unsent.length === 0) {

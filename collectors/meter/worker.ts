@@ -56,7 +56,7 @@ async function runBatch({ jobs, sizes, bytes }: Batch): Promise<void> {
 
 function lowerPriority(): boolean {
   try {
-    setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
+    setPriority(constants.priority.PRIORITY_LOW);
 
     return true;
   } catch {

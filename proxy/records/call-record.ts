@@ -67,7 +67,7 @@ export class CallRecord implements Recordable {
       session_id: session.id,
       method: toLabel(method) ?? '',
       tool: method === 'tools/call' || method === 'prompts/get' ? (toLabel(params.name) ?? null) : null,
-      started_at: new Date(now).toISOString(),
+      started_at: formatTime(now),
       status: 'unanswered',
       request_bytes: bytes,
       effect: method === 'resources/read' || method === 'prompts/get' ? 'read' : null,
@@ -100,7 +100,8 @@ export class CallRecord implements Recordable {
   toRows(): Row[] {
     this.values.revision += 1;
 
-    const rows: Row[] = [{ table: 'call_rows', values: this.values }];
+    const isFresh = this.values.revision === 1 && !this.hasEnded && this.values.request_tokens === null;
+    const rows: Row[] = [{ table: 'call_rows', values: isFresh ? this.#knownAtStart() : this.values }];
 
     if (this.body) {
       rows.push({ table: 'body_rows', values: { id: this.values.id, revision: this.values.revision, ...this.body } });
@@ -108,4 +109,39 @@ export class CallRecord implements Recordable {
 
     return rows;
   }
+
+  /** Traffic waits for the first insert, and each column costs it time. */
+  #knownAtStart(): Row['values'] & Partial<CallValues> {
+    const { id, revision, session_id, method, tool, started_at, status, request_bytes } = this.values;
+    const { effect, verdict, rule, actions, round_trips } = this.values;
+
+    return {
+      id,
+      revision,
+      session_id,
+      method,
+      tool,
+      started_at,
+      status,
+      request_bytes,
+      effect,
+      verdict,
+      rule,
+      actions,
+      round_trips,
+    };
+  }
+}
+
+let lastSecond = { time: 0, text: '' };
+
+/** As `toISOString`, which is among the slowest steps before forwarding. */
+function formatTime(time: number): string {
+  const milliseconds = time % 1000;
+
+  if (lastSecond.time !== time - milliseconds) {
+    lastSecond = { time: time - milliseconds, text: new Date(time).toISOString().slice(0, -4) };
+  }
+
+  return `${lastSecond.text}${String(milliseconds).padStart(3, '0')}Z`;
 }
