@@ -1,0 +1,56 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packagePath } from '../input/package-path.ts';
+import { openLedger } from '../ledger/open.ts';
+import { mcpmeter, query } from './support/mcpmeter.ts';
+import { scratchFolder } from './support/scratch.ts';
+
+// These fixtures are never edited: every later release must open them. Their rows are made up.
+const fixtures = packagePath('test/fixtures/version-1');
+
+function copyLedger() {
+  const folder = scratchFolder();
+
+  cpSync(fixtures, folder, { recursive: true });
+
+  return join(folder, 'ledger.db');
+}
+
+test('a ledger and its spool from the first version open whole', async () => {
+  const ledger = copyLedger();
+  const views = JSON.parse(readFileSync(join(fixtures, 'ledger-views.json'), 'utf8'));
+
+  for (const [view, rows] of Object.entries(views)) {
+    const found = query(ledger, `SELECT * FROM ${view}`);
+
+    expect(found).toHaveLength(rows.length);
+    expect(found).toEqual(expect.arrayContaining(rows.map((row) => expect.objectContaining(row))));
+  }
+
+  expect((await mcpmeter(['report', '--ledger', ledger])).stdout).toContain('pod-reaper');
+});
+
+test('a released migration never changes: an old ledger ends up with the schema of a new one', () => {
+  const fresh = join(scratchFolder(), 'ledger.db');
+  const schema = 'SELECT name, sql FROM sqlite_schema ORDER BY name';
+
+  openLedger(fresh).close();
+
+  expect(query(copyLedger(), schema)).toEqual(query(fresh, schema));
+});
+
+test('a policy from the first version judges as it did', async () => {
+  const commands = ['delete cj reaper -n chaos-1', 'delete cj canary -n chaos-1', 'delete cj reaper', 'delete ns shop'];
+  const input = commands.map((command) => JSON.stringify({ command: `kubectl ${command}` })).join('\n');
+  const { stdout } = await mcpmeter(['policy', 'explain', '--json', '--policy', join(fixtures, 'policy.yaml')], {
+    input,
+  });
+
+  const verdicts = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).verdict);
+
+  expect(verdicts).toEqual(['unsafe', 'safe', 'unknown', 'unsafe']);
+});
