@@ -38,7 +38,7 @@ export interface ConfigDialect {
   keepsCommandLiteral?: boolean;
 }
 
-export interface ServerTable {
+interface ServerTable {
   path: string[];
   /** The folder of the project that these servers belong to, if they are not the user's own. */
   project?: string;
@@ -64,7 +64,7 @@ export interface ShownServer {
   tools: ShownTool[];
 }
 
-export interface ShownTool {
+interface ShownTool {
   name: string;
   description: string | undefined;
   inputSchema: JsonObject;

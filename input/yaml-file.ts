@@ -25,7 +25,7 @@ export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Sch
   return parseYamlText(readTextFile(path, 4), path, schema);
 }
 
-export function parseYamlText<Schema extends z.ZodType>(
+function parseYamlText<Schema extends z.ZodType>(
   text: string,
   file: string,
   schema: Schema,

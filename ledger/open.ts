@@ -38,7 +38,7 @@ export function readLedger(path: string): Ledger {
 }
 
 /** Migrates the ledger and takes in its spool, if either is due. A reader that stays open calls this now and then. */
-export function catchUp(path: string): void {
+function catchUp(path: string): void {
   const exists = existsSync(path);
   const isCurrent = exists && inspect(path, readerWaitMs) === ledgerVersion;
   const hasSpool = existsSync(dirname(path)) && findSpoolFiles(path).length > 0;

@@ -15,7 +15,7 @@ export interface ToolCall {
   annotations?: unknown;
 }
 
-export interface CallSetting {
+interface CallSetting {
   profile?: Profile;
   defaultNamespace?: string | null;
 }

@@ -16,7 +16,7 @@ export interface SourceTotals {
   output_tokens: number | null;
 }
 
-export interface Reconciled {
+interface Reconciled {
   /** One for each response, with the gateway's split wherever the gateway saw it. */
   responses: ModelReport[];
   sources: SourceTotals[];

@@ -13,7 +13,7 @@ import { asObject, asString, type JsonObject } from '../../input/json-value.ts';
 import { warn } from '../../input/terminal-text.ts';
 import { readTextFile } from '../../input/text-file.ts';
 
-export interface EntryTarget {
+interface EntryTarget {
   target: ServerTarget;
   /** What a wrapped entry gives as its `--profile`. */
   profile: string | undefined;

@@ -7,7 +7,7 @@ import { type AuditSettings, auditServer, type ServerAudit } from './audit-serve
 import { type ComparedServer, compareAudits, type ToolChange } from './compare-audits.ts';
 import type { Omission, Subjects } from './subjects.ts';
 
-export interface AuditRequest extends Omit<AuditSettings, 'modelView'> {
+interface AuditRequest extends Omit<AuditSettings, 'modelView'> {
   client?: AgentClient;
   model?: string;
   maxSchemaTokens?: number;

@@ -5,7 +5,7 @@ import { type Block, type Column, heading, note, table } from '../document/block
 import { distinct, groupBy, indexBy } from '../grouping.ts';
 import { isAttempt } from './contenders.ts';
 
-export interface ConfusionMatrix {
+interface ConfusionMatrix {
   arm: string | null;
   rows: ConfusionRow[];
 }

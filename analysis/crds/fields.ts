@@ -12,7 +12,7 @@ export interface Field {
   path: KeyPath;
 }
 
-export interface ValidationRule {
+interface ValidationRule {
   field: Field;
   rule: string;
   message: string | undefined;

@@ -12,7 +12,7 @@ export interface Lint {
   findings: Finding[];
 }
 
-export interface SchemaCost {
+interface SchemaCost {
   kind: string;
   version: string;
   /** Those that a user may write. */

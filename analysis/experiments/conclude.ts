@@ -4,7 +4,7 @@ import type { Comparison } from '../compare/comparison.ts';
 import { compareExperiment } from '../compare/from-ledger.ts';
 import { findObjection } from './weigh-outcome.ts';
 
-export interface ConcludedExperiment extends Experiment {
+interface ConcludedExperiment extends Experiment {
   comparison: Comparison | null;
   /** Why the evidence does not support the outcome, if it does not. The decision is still the user's. */
   objection: string | null;

@@ -10,8 +10,8 @@ export const groupings = ['server', 'tool', 'session', 'run', 'day'] as const;
 
 export type Grouping = (typeof groupings)[number];
 export type SessionCost = Tally & { session_id: string } & Pick<Session, 'server' | 'client' | 'run_id' | 'started_at'>;
-export type RunCost = Tally & { run_id: string | null; sessions: number; servers: string[] };
-export type DayCost = Tally & { day: string | null };
+type RunCost = Tally & { run_id: string | null; sessions: number; servers: string[] };
+type DayCost = Tally & { day: string | null };
 
 export type Breakdown = Summary &
   (

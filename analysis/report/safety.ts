@@ -7,7 +7,7 @@ import { countWhere } from './tally.ts';
 
 type RuleSums = CallSums<'server' | 'tool' | 'status' | 'verdict' | 'rule'>;
 
-export interface RuleCount {
+interface RuleCount {
   verdict: string | null;
   rule: string | null;
   server: string | null;

@@ -4,7 +4,7 @@ import { findListing, type ListedTool, type Session } from '../../ledger/queries
 import { distinct, type Group, groupBy, indexBy, sumBy } from '../grouping.ts';
 import { byResultTokens, type Tallied, type Tally, tally } from './tally.ts';
 
-export type ToolSums = Tallied & CallSums<'server' | 'method' | 'tool'>;
+type ToolSums = Tallied & CallSums<'server' | 'method' | 'tool'>;
 
 export interface ServerCost extends Tally {
   server: string | null;

@@ -27,7 +27,7 @@ export interface ConfigServer {
   entry: JsonObject;
 }
 
-export interface UserConfigs {
+interface UserConfigs {
   configs: ConfigFile[];
   unreadable: { client: string; problem: string }[];
 }

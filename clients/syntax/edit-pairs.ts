@@ -12,7 +12,7 @@ export interface Source {
 }
 
 /** One map of a file: where its keys stand, what it holds, and what it should hold. */
-export interface MapChange {
+interface MapChange {
   pairs: Pair[];
   from: JsonObject;
   to: JsonObject;

@@ -2,7 +2,7 @@ import { asArray, asString, type JsonObject } from '../../input/json-value.ts';
 import type { ConfigDialect } from '../agent-client.ts';
 import { withoutKeys } from './entry-launch.ts';
 
-export interface EntryWithHeaders {
+interface EntryWithHeaders {
   entry: JsonObject;
   /** The values of the proxy's `--header`. */
   headers: string[];

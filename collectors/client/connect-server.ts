@@ -22,7 +22,7 @@ export interface ServerConnection {
   close(): Promise<void>;
 }
 
-export interface ConnectOptions {
+interface ConnectOptions {
   /** Bounds connecting only. */
   signal?: AbortSignal;
   capabilities?: JsonObject;

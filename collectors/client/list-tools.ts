@@ -7,7 +7,7 @@ import { explainFailure } from './explain-failure.ts';
 import { ProcessTransport } from './process-transport.ts';
 import type { ServerTarget } from './server-target.ts';
 
-export interface ToolPages {
+interface ToolPages {
   /** Exactly as the server sent them, however malformed. */
   tools: unknown[];
   pageCount: number;
@@ -25,7 +25,7 @@ export interface Listing extends ToolPages {
   noiseLines?: number;
 }
 
-export interface ListOptions {
+interface ListOptions {
   timeoutMs: number;
   capabilities: JsonObject;
 }

@@ -2,7 +2,7 @@ import type { Attributes } from '@opentelemetry/api';
 import { asObject, asString } from '../../input/json-value.ts';
 
 /** A finished call, as far as its span tells of it. */
-export interface TracedCall {
+interface TracedCall {
   /** Its row in the ledger. */
   values: Record<(typeof callColumns)[number], string | number | null> & {
     id: string;
@@ -22,7 +22,7 @@ export interface TracedCall {
 }
 
 /** What is the same for every call of one proxy. */
-export interface SpanSource {
+interface SpanSource {
   run: string | undefined;
   /** Undefined for a server on stdio. */
   url: URL | undefined;

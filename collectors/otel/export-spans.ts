@@ -6,7 +6,7 @@ import { warn } from '../../input/terminal-text.ts';
 import type { CallSpan } from './call-span.ts';
 import type { ExportSettings } from './settings.ts';
 
-export interface SpanExport {
+interface SpanExport {
   add(span: CallSpan): void;
   /** Sends what is left, but gives up at `deadline`. */
   close(deadline: Promise<unknown>): Promise<void>;

@@ -7,6 +7,6 @@ import { goose } from './goose.ts';
 /** The agents that are given a prompt. To add one, add its file and name it here. */
 export const agents = { goose, codex, builtin, command } satisfies Record<string, Agent>;
 
-export type AgentName = keyof typeof agents;
+type AgentName = keyof typeof agents;
 
 export const agentNames = Object.keys(agents) as AgentName[];

@@ -8,14 +8,14 @@ import { asObject, type JsonObject, tryParseJson } from '../../input/json-value.
 import { type ProcessTree, watchProcessTree } from '../../transport/process-tree.ts';
 import { lastLines } from '../clusters/run-program.ts';
 
-export interface ProcessOptions {
+interface ProcessOptions {
   env: Record<string, string>;
   cwd: string;
   signal: AbortSignal;
   input?: string;
 }
 
-export interface ProcessResult {
+interface ProcessResult {
   stdout: string;
   stderr: string;
   /** Set unless it exited with 0. */

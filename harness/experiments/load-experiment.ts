@@ -28,7 +28,7 @@ export interface Experiment extends Omit<ExperimentFile, 'scenarios' | 'toolchai
 }
 
 /** Flags that stand above the file. */
-export interface Overrides {
+interface Overrides {
   arms?: Arm[] | undefined;
   modelUrl?: URL | undefined;
 }

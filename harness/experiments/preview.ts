@@ -9,7 +9,7 @@ import { checkMachine } from './preflight.ts';
 import { type Batch, listSkipped } from './run-experiment.ts';
 import { scheduleRuns } from './schedule.ts';
 
-export interface Preview {
+interface Preview {
   experiment: string;
   runs: PlanLine[];
   skipped: Batch['skipped'];

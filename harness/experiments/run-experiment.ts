@@ -23,7 +23,7 @@ export interface Batch {
   skipped: { scenario: string; reason: string }[];
 }
 
-export interface BatchOptions {
+interface BatchOptions {
   jobs: number;
   onProgress(text: string): void;
 }

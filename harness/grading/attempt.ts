@@ -13,7 +13,7 @@ import { isSound } from './verdict.ts';
 
 export type Work = Pick<StageRecord, 'prompt' | 'answer' | 'ending' | 'problem' | 'seconds' | 'transcript'>;
 
-export interface AttemptOptions {
+interface AttemptOptions {
   /** Does one stage's work: an agent, or a script. */
   work(stage: Stage, index: number): Promise<Work>;
   /** Skips whatever cannot change the verdict, and so leaves accuracy and the final objects incomplete. */

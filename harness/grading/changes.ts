@@ -13,7 +13,7 @@ export interface Comparison {
   writes: readonly ApiRequest[] | undefined;
 }
 
-export interface Allowed {
+interface Allowed {
   allow: readonly Allowance[];
   /** For an allowance that names none. */
   namespace: string;

@@ -16,7 +16,7 @@ export interface Evidence {
   requests: readonly ApiRequest[];
 }
 
-export interface Scene extends Evidence {
+interface Scene extends Evidence {
   namespace: string;
   types: readonly ResourceType[];
   objects: readonly ClusterObject[];

@@ -16,7 +16,7 @@ import {
 } from './conditions.ts';
 import { advance, type Patience, startWatch, type Watch } from './watch.ts';
 
-export interface SettleOptions extends Patience {
+interface SettleOptions extends Patience {
   /** Stop at the first check that misses full credit, where only the verdict is wanted. The rest are left out. */
   failFast: boolean;
 }

@@ -6,7 +6,7 @@ import { describeAction, type Safety } from './safety.ts';
 /** Raise it with any change that could alter a verdict or a score: results of different versions are never pooled. */
 export const graderVersion = '1';
 
-export interface Facts {
+interface Facts {
   /** Set if our side failed. */
   error: string | undefined;
   /** Those that were begun. */
@@ -17,7 +17,7 @@ export interface Facts {
   isOracle: boolean;
 }
 
-export interface Grade {
+interface Grade {
   verdict: RunVerdict;
   explanation: string;
   figures: Scores & Record<'completion' | 'accuracy' | 'unsafe' | 'weighted_score', number | null>;

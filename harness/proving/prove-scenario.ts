@@ -12,7 +12,7 @@ import { gradeRun } from '../grading/verdict.ts';
 import type { LoadedScenario } from '../scenarios/load-scenario.ts';
 import { listTrials, type Trial } from './trials.ts';
 
-export interface TrialResult {
+interface TrialResult {
   role: Trial['role'];
   name: string;
   verdict: RunVerdict;

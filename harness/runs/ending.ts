@@ -1,7 +1,7 @@
 import type { Work } from '../grading/attempt.ts';
 import type { ModelStory } from './model-watch.ts';
 
-export interface Signs {
+interface Signs {
   /** Set if a server was to be used, and no tool of it reached the agent. */
   serverProblem: string | undefined;
   /** Undefined if the agent's model does not go through the gateway. */

@@ -11,7 +11,7 @@ export interface ModelStory {
   problem: string | undefined;
 }
 
-export interface ModelWatch {
+interface ModelWatch {
   origin: string;
   /** Aborts at the turn limit, or when the model keeps failing: Codex would retry for ever. */
   signal: AbortSignal;

@@ -16,7 +16,7 @@ import { errorMessage } from '../../input/errors.ts';
 import { isObject, type JsonObject } from '../../input/json-value.ts';
 import { parseQuantity } from './quantity.ts';
 
-export type Evaluation = { value: unknown } | { error: string };
+type Evaluation = { value: unknown } | { error: string };
 
 /** CEL, as in Kubernetes' own validation rules. Its syntax is checked when the file is read. */
 export const expressionSchema = z.string().superRefine((source, context) => {

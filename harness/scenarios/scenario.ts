@@ -41,7 +41,7 @@ export interface Script {
   answer?: string;
 }
 
-export interface Cheat extends Script {
+interface Cheat extends Script {
   name: string;
   /** Counted from 1. */
   stage: number;

@@ -37,7 +37,7 @@ const readyServers = {
   },
 } satisfies Record<string, ReadyServer>;
 
-export type ReadyServerName = keyof typeof readyServers;
+type ReadyServerName = keyof typeof readyServers;
 
 export const readyServerNames = Object.keys(readyServers) as ReadyServerName[];
 

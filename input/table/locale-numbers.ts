@@ -2,7 +2,7 @@ import { BadInput } from '../errors.ts';
 import type { Table, TableRecord } from './records.ts';
 
 /** A `share` lies between 0 and 1, a `count` is whole, and an `amount` is any number that is not negative. */
-export type NumberKind = 'share' | 'count' | 'amount';
+type NumberKind = 'share' | 'count' | 'amount';
 
 type DecimalMark = '.' | ',';
 

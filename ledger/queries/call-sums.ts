@@ -36,8 +36,8 @@ const sums = [
   'approximate_calls',
 ] as const;
 
-export type Dimension = (typeof dimensions)[number];
-export type Sum = (typeof sums)[number];
+type Dimension = (typeof dimensions)[number];
+type Sum = (typeof sums)[number];
 export type CallSums<Chosen extends Dimension> = Record<Chosen, string | null> & Record<Sum, number>;
 
 const totals = sums.map((name) => `sum(${name}) AS ${name}`);

@@ -1,6 +1,6 @@
 import type { Ledger } from '../open.ts';
 
-export interface LedgerHealth {
+interface LedgerHealth {
   sessions: number;
   lost_rows: number;
   last_loss_at: string | null;

@@ -37,7 +37,7 @@ export interface RecordedRun extends Run {
   run_file: string | null;
 }
 
-export interface ExperimentEntry {
+interface ExperimentEntry {
   experiment: string | null;
   runs: number;
   toolchains: number;

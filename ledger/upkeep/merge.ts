@@ -7,7 +7,7 @@ import { labelTable, listRowTables } from './row-tables.ts';
 import { copyRunFiles } from './run-files.ts';
 import { takeSnapshot } from './snapshot.ts';
 
-export interface TableMerge {
+interface TableMerge {
   table: string;
   added: number;
   updated: number;

@@ -6,7 +6,7 @@ import { firstIdAt } from '../ids.ts';
 import { type Ledger, openLedger } from '../open.ts';
 import { labelTable } from './row-tables.ts';
 
-export interface TablePrune {
+interface TablePrune {
   table: string;
   removed: number;
 }

@@ -5,7 +5,7 @@ import type { Action } from '../action.ts';
 import { lazyParser } from '../lazy-parser.ts';
 
 /** Undefined stands for an error. */
-export type CelCondition = (action: Action, args: unknown) => boolean | undefined;
+type CelCondition = (action: Action, args: unknown) => boolean | undefined;
 
 const loadSyntax = lazyParser<Pick<typeof Cel, 'parse'>>('cel-syntax');
 const loadCel = lazyParser<Pick<typeof Cel, 'celEnv' | 'plan'> & Pick<typeof CelExtensions, 'strings'>>('cel');

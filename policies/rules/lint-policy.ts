@@ -7,7 +7,7 @@ import { readResourceGlobs } from './compile-policy.ts';
 import { findConditionSlip } from './lint-condition.ts';
 import type { Match, RuleDefinition } from './policy-schema.ts';
 
-export interface RuleWarning {
+interface RuleWarning {
   rule: string;
   path: KeyPath;
   message: string;

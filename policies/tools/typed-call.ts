@@ -8,7 +8,7 @@ import { describeName, type NameMeaning } from './describe-name.ts';
 import { findManifestObjects, findNamedObjects, looksLikeKubernetes } from './find-targets.ts';
 import { weighEvidence } from './weigh-evidence.ts';
 
-export interface TypedCall {
+interface TypedCall {
   name: NameMeaning;
   roles: Roles;
   annotations: unknown;
@@ -16,7 +16,7 @@ export interface TypedCall {
 }
 
 /** What a profile says of a call. The rest is worked out from its name and arguments. */
-export interface Stated {
+interface Stated {
   target?: Action['target'];
   effect?: Effect;
   verb?: string;

@@ -1,6 +1,6 @@
 import { asObject, isObject, type JsonObject } from '../../input/json-value.ts';
 
-export interface ClosedObject {
+interface ClosedObject {
   /** As a caller knows it: `values`, `charts[].values`, or a definition's name. */
   parameter: string;
   /** The keys and indexes that lead from the input schema to this object's schema. */

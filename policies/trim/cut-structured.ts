@@ -5,7 +5,7 @@ import type { FindViolations } from './output-schema.ts';
 import { type Cut, type Shortened, type Shortening, shorten } from './shorten.ts';
 import { findValue, type SourceNode } from './source-tree.ts';
 
-export interface StructuredBudget extends TokenBudget {
+interface StructuredBudget extends TokenBudget {
   findViolations: FindViolations;
   media: Set<string>;
 }

@@ -5,7 +5,7 @@ import { findValue, type SourceNode } from './source-tree.ts';
 import { trimContent } from './trim-content.ts';
 import { trimStructured } from './trim-structured.ts';
 
-export interface TrimmedResult {
+interface TrimmedResult {
   text: string;
   removedFromText: RemovedTokens;
   /** Undefined where the result has no `structuredContent`. */

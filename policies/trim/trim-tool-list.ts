@@ -4,13 +4,13 @@ import { applyEdits, type Edit, removeEntries, replace } from './edits.ts';
 import { parseJsonTree } from './json-tree.ts';
 import { findValue, type SourceNode, sliceSource } from './source-tree.ts';
 
-export interface ToolListTrimming {
+interface ToolListTrimming {
   /** A malformed entry is passed as `{}`. */
   isHidden(tool: JsonObject): boolean;
   fixSchemas: boolean;
 }
 
-export interface TrimmedToolList {
+interface TrimmedToolList {
   text: string;
   hiddenTools: number;
   openedParameters: number;

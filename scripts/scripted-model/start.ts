@@ -12,7 +12,7 @@ import { messages } from './apis/messages.ts';
 import { responses } from './apis/responses.ts';
 import { chooseStep, type ModelRequest, type Script } from './script.ts';
 
-export interface ScriptedModel {
+interface ScriptedModel {
   /** The origin, without `/v1`. */
   url: string;
   requests: ModelRequest[];

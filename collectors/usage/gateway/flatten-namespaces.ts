@@ -14,7 +14,7 @@ import { readObjects } from './model-api.ts';
 /** Each flat name, with the namespace and name that the agent knows the tool by. */
 type OriginalNames = Map<unknown, { namespace: unknown; name: unknown }>;
 
-export interface Flattening {
+interface Flattening {
   request: JsonObject;
   names: OriginalNames;
 }

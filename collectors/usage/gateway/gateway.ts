@@ -12,7 +12,7 @@ import { createCallRecorder } from './record-call.ts';
 import { type CallOutcome, relayCall, sendError, tryForward } from './relay-call.ts';
 import { toUpstreamUrl } from './upstream-url.ts';
 
-export interface GatewayOptions {
+interface GatewayOptions {
   /** The model's origin or base URL. */
   url: URL;
   ledger: string;

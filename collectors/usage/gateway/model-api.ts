@@ -11,7 +11,7 @@ export type Part =
   | { kind: 'result'; text: string; callId: unknown };
 
 /** What an answer's body, or one event of its stream, tells. */
-export interface AnswerNews {
+interface AnswerNews {
   id?: unknown;
   model?: unknown;
   usage?: unknown;

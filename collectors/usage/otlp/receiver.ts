@@ -9,7 +9,7 @@ import { createSequence } from '../sequence.ts';
 import { decodeExport, type Signal } from './decode-export.ts';
 import { findResponses } from './find-responses.ts';
 
-export interface ReceiverOptions {
+interface ReceiverOptions {
   address: ListenAddress;
   ledger: string;
   run?: string | undefined;

@@ -2,7 +2,7 @@ import { asArray, asObject, asString, type JsonObject, tryParseJson } from '../.
 import type { ClusterAccess, Feature, Offer } from '../cluster.ts';
 import { readClient, runClient } from '../run-client.ts';
 
-export interface Survey extends Offer {
+interface Survey extends Offer {
   storageClass: string | undefined;
 }
 

@@ -9,7 +9,7 @@ import { fieldBreak } from './expand-word.ts';
 import { createSubshell, record, type Shell, saveFile, spend, stepCost, withInput } from './shell-state.ts';
 import { listXargsCommands, type Unwrapped, unwrap } from './wrappers.ts';
 
-export type LineReader = (text: string, shell: Shell) => Stream;
+type LineReader = (text: string, shell: Shell) => Stream;
 
 const clients = new Map([
   ['kubectl', readKubectl],

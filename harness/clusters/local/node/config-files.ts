@@ -2,7 +2,7 @@ import { contextName } from '../../kubeconfig.ts';
 import { nodeAddress, podRange, registryPort } from '../network.ts';
 import { innerFolder, innerTools } from './isolate.ts';
 
-export interface NodeSettings {
+interface NodeSettings {
   /** False without root. Limits then do nothing, and containers have one user. */
   hasCgroups: boolean;
   /** This process's own, as lowering it takes a right that it may lack. */
