@@ -39,7 +39,7 @@ export function readReviews(paths: readonly string[]): ParsedReview {
   return { entries: reviews.flatMap(({ entries }) => entries), problems: reviews.flatMap(({ problems }) => problems) };
 }
 
-function reviewFolder(experiment: string, ledgerPath: string): string {
+export function reviewFolder(experiment: string, ledgerPath: string): string {
   return resolve(dirname(ledgerPath), experimentFolder(experiment));
 }
 

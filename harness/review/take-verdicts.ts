@@ -4,8 +4,9 @@ import { BadInput } from '../../input/errors.ts';
 import { changeLedger } from '../../ledger/change-ledger.ts';
 import { findLatestExperiment, type RunRow, readRunRows, saveRunRows } from '../../ledger/runs.ts';
 import { withLedger } from '../../ledger/with-ledger.ts';
+import { readJudgedHere, saveJudgedHere } from './judged-here.ts';
 import type { ReviewEntry } from './parse-review.ts';
-import { readReviews, writeMissingReview } from './review-files.ts';
+import { readReviews, reviewFolder, writeMissingReview } from './review-files.ts';
 
 type Listed = Pick<RunRow, 'id' | 'scenario' | 'toolchain' | 'arm' | 'round' | 'verdict' | 'human_verdict'> & {
   place: string | null;
@@ -27,15 +28,21 @@ export async function takeVerdicts(name: string | undefined, ledgerPath: string)
   const experiment = await chooseExperiment(name, ledgerPath);
   const files = await writeMissingReview(experiment, ledgerPath);
   const { entries, problems } = readReviews(files);
+  const folder = reviewFolder(experiment, ledgerPath);
+  const judgedHere = readJudgedHere(folder);
   const entriesById = indexBy(entries, ({ id }) => id);
 
   // Should a run stand in two files, the one in which it is judged counts.
   const findEntry = ({ id }: RunRow): ReviewEntry | undefined =>
     entriesById.get(id)?.findLast(({ verdict }) => verdict) ?? entriesById.get(id)?.[0];
 
-  return changeLedger(ledgerPath, (ledger) => {
+  // A line that was never judged takes nothing back: the ledger's verdict then came from a merge.
+  const findVerdict = (row: RunRow): ReviewEntry['verdict'] =>
+    judgedHere.has(row.id) ? findEntry(row)?.verdict : (findEntry(row)?.verdict ?? undefined);
+
+  const state = await changeLedger(ledgerPath, (ledger) => {
     const rows = readRunRows(ledger, experiment).filter(({ verdict }) => verdict !== 'ERROR');
-    const judgedRows = rows.map((row) => applyVerdict(row, findEntry(row)?.verdict));
+    const judgedRows = rows.map((row) => applyVerdict(row, findVerdict(row)));
     const changed = judgedRows.filter((row, index) => row !== rows[index]);
 
     saveRunRows(ledger, changed);
@@ -52,6 +59,14 @@ export async function takeVerdicts(name: string | undefined, ledgerPath: string)
       problems: [...problems, ...findStrangers(entries, rows)],
     };
   });
+
+  // A line that cannot be read counts as what it was before.
+  const judged = entries.filter(({ id, verdict }) => verdict || (verdict === undefined && judgedHere.has(id)));
+  const judgedIds = judged.map(({ id }) => id);
+
+  saveJudgedHere(folder, judgedIds);
+
+  return state;
 }
 
 export function needsPerson({ verdict }: { verdict: string }): boolean {

@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { parseReview } from '../../../harness/review/parse-review.ts';
 import { takeVerdicts } from '../../../harness/review/take-verdicts.ts';
 import { saveRun } from '../../../harness/runs/save-run.ts';
+import { changeLedger } from '../../../ledger/change-ledger.ts';
+import { readRunRows, saveRunRows } from '../../../ledger/runs.ts';
 import { mcpmeter, query } from '../../support/mcpmeter.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
@@ -116,4 +118,22 @@ test('later runs get a file of their own, and a word that is no verdict is named
   expect(stderr).toMatch(/review\.md:\d+: "maybe" is no verdict/);
   expect(batch.rows().map(({ human_verdict }) => human_verdict)).toEqual([null, 'PASS', null]);
   expect(code).toBe(2);
+});
+
+test('a stale "unjudged" does not clear a verdict that came from another ledger', async () => {
+  const batch = createBatch();
+
+  await batch.add('a', 'PASS');
+  await batch.add('b', 'REVIEW');
+  await batch.review();
+  await changeLedger(batch.ledger, (ledger) => {
+    const row = readRunRows(ledger, 'trial').find(({ id }) => id === 'a');
+
+    saveRunRows(ledger, [{ ...row, human_verdict: 'FAIL', revision: row.revision + 1 }]);
+  });
+  batch.edit((text) => text.replace('** unjudged', '** pass'));
+
+  expect(await batch.review()).toMatchObject({ updated: 1, unjudged: [] });
+  expect(await batch.review()).toMatchObject({ updated: 0 });
+  expect(batch.rows().map(({ human_verdict }) => human_verdict)).toEqual(['FAIL', 'PASS']);
 });
