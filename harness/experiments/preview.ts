@@ -13,7 +13,7 @@ interface Preview {
   experiment: string;
   runs: PlanLine[];
   skipped: Batch['skipped'];
-  /** What would keep this machine from running it. The file may be meant for another. */
+  /** Likely slips, and what would keep this machine from running it. The file may be meant for another. */
   warnings: string[];
 }
 
@@ -24,7 +24,7 @@ export async function previewExperiment(
   ledgerPath: string,
 ): Promise<Preview> {
   const { cluster } = experiment;
-  const warnings: string[] = [];
+  const warnings = findBaselineWarnings(experiment);
   let offer: Offer | undefined;
 
   try {
@@ -43,4 +43,17 @@ export async function previewExperiment(
   const runs = schedule.map((run) => ({ id: run.id, ...labelRun(experiment, run), state: run.state }));
 
   return { experiment: experiment.id, runs, skipped: listSkipped(schedule), warnings };
+}
+
+/** Only a warning, as a plan may describe its baseline in words. */
+function findBaselineWarnings({ baseline, toolchains, arms }: Experiment): string[] {
+  const names = toolchains.map(({ name }) => name);
+
+  if (baseline === undefined || [...names, ...arms].includes(baseline)) {
+    return [];
+  }
+
+  return [
+    `The baseline "${baseline}" names no toolchain, so compare will not use it. Choose from: ${names.join(', ')}.`,
+  ];
 }

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { loadExperiment } from '../../../harness/experiments/load-experiment.ts';
 import { planRuns } from '../../../harness/experiments/plan-runs.ts';
 import { checkMachine } from '../../../harness/experiments/preflight.ts';
+import { previewExperiment } from '../../../harness/experiments/preview.ts';
 import { scheduleRuns } from '../../../harness/experiments/schedule.ts';
 import { packagePath } from '../../../input/package-path.ts';
 import { openLedger } from '../../../ledger/open.ts';
@@ -153,4 +154,14 @@ const examples = readdirSync(packagePath('examples/experiments')).filter((name) 
 
 test.for(examples)('the example %s has runs', async (name) => {
   expect(planRuns(await loadExperiment(packagePath('examples/experiments', name), {})).length).toBeGreaterThan(20);
+});
+
+test.for([
+  ['shel', [expect.stringMatching(/"shel" names no toolchain.*shell, containers/)]],
+  ['shell', []],
+  ['unhinted', []],
+])('a dry run warns of the baseline %s only if it is misspelt', async ([baseline, expected]) => {
+  const { warnings } = await previewExperiment(await load({ baseline }), [], join(scratchFolder(), 'ledger.db'));
+
+  expect(warnings.filter((warning) => warning.includes('baseline'))).toEqual(expected);
 });
