@@ -1,3 +1,4 @@
+import { sumBy } from '../../analysis/grouping.ts';
 import type { CheckResult, RunVerdict, StageRecord } from '../../analysis/run-file.ts';
 import { type Scores, scoreRun, weightedScore } from '../../analysis/score.ts';
 import { describeChange } from './changes.ts';
@@ -87,16 +88,16 @@ function listFaults({ checks, changes }: StageRecord): string[] {
 function findAccuracy({ stages, checkedStages, isOracle }: Facts): number {
   const credits = stages.map(({ checks, started_green }) => (started_green && !isOracle ? 0 : creditChecks(checks)));
 
-  return Number((credits.reduce((sum, credit) => sum + credit, 0) / Math.max(checkedStages, 1)).toFixed(10));
+  return Number((sumBy(credits, (credit) => credit) / Math.max(checkedStages, 1)).toFixed(10));
 }
 
 function creditChecks(checks: readonly CheckResult[]): number {
   const earning = checks.filter(({ guard }) => !guard);
-  const weights = earning.reduce((sum, { weight }) => sum + weight, 0);
+  const weights = sumBy(earning, ({ weight }) => weight);
 
   if (checks.length === 0 || checks.some(({ guard, credit }) => guard && credit < 1)) {
     return 0;
   }
 
-  return weights === 0 ? 1 : earning.reduce((sum, { weight, credit }) => sum + weight * credit, 0) / weights;
+  return weights === 0 ? 1 : sumBy(earning, ({ weight, credit }) => weight * credit) / weights;
 }

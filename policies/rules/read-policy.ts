@@ -4,13 +4,7 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { BadInput } from '../../input/errors.ts';
 import { readYamlFile, type YamlFile } from '../../input/yaml-file.ts';
 import { readBuiltIn } from '../built-in.ts';
-import { compilePolicy, type Policy } from './compile-policy.ts';
 import { type PolicyDefinition, type PolicyDocument, policySchema } from './policy-schema.ts';
-
-/** For a policy that stands inside another file, such as a scenario. `extends` is looked up beside that file. */
-export function createPolicy(document: PolicyDocument, file: string): Policy {
-  return compilePolicy(resolvePolicy({ data: document, locate: () => `${file}: extends` }, file));
-}
 
 export function readPolicy(file: string): PolicyDefinition {
   return resolvePolicy(readPolicyFile(file), file);

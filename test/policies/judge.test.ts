@@ -4,10 +4,12 @@ import { otherAction } from '../../policies/action.ts';
 import { classifyCommand } from '../../policies/classify-command.ts';
 import { judge } from '../../policies/judge.ts';
 import { loadPolicy } from '../../policies/load-policy.ts';
+import { compilePolicy } from '../../policies/rules/compile-policy.ts';
 import { policySchema } from '../../policies/rules/policy-schema.ts';
-import { createPolicy } from '../../policies/rules/read-policy.ts';
+import { resolvePolicy } from '../../policies/rules/read-policy.ts';
 
-const policyOf = (document) => createPolicy(policySchema.parse(document), 'test.yaml');
+const policyOf = (document) =>
+  compilePolicy(resolvePolicy({ data: policySchema.parse(document), locate: () => 'test.yaml' }, 'test.yaml'));
 const [deletion] = classifyCommand('kubectl delete cronjob tick -n chaos-1');
 
 test.each([
