@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { BadInput } from '../input/errors.ts';
 import { tryParseJson } from '../input/json-value.ts';
 import { readTextFile } from '../input/text-file.ts';

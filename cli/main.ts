@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { BadInput, errorCode, errorMessage } from '../input/errors.ts';
 import { packageVersion } from '../input/package-path.ts';
@@ -9,13 +8,11 @@ import { addExamples } from './options.ts';
 const words = process.argv.slice(2);
 let isDebugging = false;
 
-try {
-  const program = await createProgram();
-
-  await program.parseAsync(words, { from: 'user' });
-} catch (error) {
-  process.exitCode = reportError(error);
-}
+createProgram()
+  .then((program) => program.parseAsync(words, { from: 'user' }))
+  .catch((error: unknown) => {
+    process.exitCode = reportError(error);
+  });
 
 async function createProgram(): Promise<Command> {
   const program = new Command('mcpmeter')

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { BadInput } from '../input/errors.ts';
 
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/, 'give the name of an environment variable');

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { pricesSchema } from '../analysis/attribution/prices.ts';
 import { experimentSchema } from '../harness/experiments/experiment-schema.ts';
 import { scenarioSchema, suiteSchema } from '../harness/scenarios/scenario-schema.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { readYamlFile } from '../../input/yaml-file.ts';
 import type { ModelReport } from '../../ledger/queries/model-reports.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { jsonSyntax } from '../../clients/syntax/json-syntax.ts';
 import { parseText } from '../../clients/syntax/syntax.ts';
 import { BadInput } from '../../input/errors.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { BadInput } from '../../input/errors.ts';
 import { asArray, asObject, type JsonObject } from '../../input/json-value.ts';
 import { readTextFile } from '../../input/text-file.ts';

@@ -7,7 +7,7 @@ import {
   type Transport,
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorCode, errorMessage, OutsideFailure } from '../../input/errors.ts';
 import { redactCommand, redactUrl } from '../../ledger/redact.ts';
 import { explainStatus } from '../../transport/http/client/rejection.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Client, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/client';
-import { z } from 'zod';
+import * as z from 'zod';
 import { asObject, type JsonObject } from '../../input/json-value.ts';
 import { connectServer, noRequestTimeout } from './connect-server.ts';
 import { explainFailure } from './explain-failure.ts';

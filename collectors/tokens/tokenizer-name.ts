@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { BadInput } from '../../input/errors.ts';
@@ -36,6 +35,8 @@ export function readTokenizerFile(path: string): { name: string; bytes: Buffer }
   }
 
   // Every model calls its file tokenizer.json: the folder tells people which it is, and the digest tells ledgers.
+  // Loaded late, as every start of the proxy comes through this file.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   const digest = createHash('sha256').update(bytes).digest('hex').slice(0, 8);
 
   return { name: `${basename(dirname(resolve(path)))}/${basename(path)}@${digest}`, bytes };

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ClusterProvider } from './cluster.ts';
 import { type Confirm, existingContextSchema, openExistingContext } from './existing/provider.ts';
 import { kindProvider } from './kind/provider.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { agentNames } from '../agents/known-agents.ts';
 import { clusterChoiceSchema } from '../clusters/providers.ts';
 import { environmentShape } from '../program-settings.ts';

@@ -11,7 +11,7 @@ import {
   plan,
 } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorMessage } from '../../input/errors.ts';
 import { isObject, type JsonObject } from '../../input/json-value.ts';
 import { parseQuantity } from './quantity.ts';

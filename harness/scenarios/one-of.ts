@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObject } from '../../input/json-value.ts';
 
 // A plain union can only say "invalid input". These report what is wrong with the form that the writer meant.

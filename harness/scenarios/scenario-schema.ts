@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { policySchema } from '../../policies/rules/policy-schema.ts';
 import { features } from '../clusters/cluster.ts';
 import {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BadInput } from '../../input/errors.ts';
 import { loadProfile } from '../../policies/load-profile.ts';
 import { type EnvironmentSettings, environmentShape, resolveWords } from '../program-settings.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { effects, traits } from '../action.ts';
 import { findConditionProblem } from './cel-condition.ts';
 import { choices, globs } from './schema-parts.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isGlob, matchesGlob } from '../glob.ts';
 
 /** YAML reads a namespace called 2024 as a number. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { effects, traits } from '../action.ts';
 import { globs } from '../rules/schema-parts.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readYamlFile } from '../../input/yaml-file.ts';
 import { scratchFolder } from '../support/scratch.ts';
 

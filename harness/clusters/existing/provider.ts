@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BadInput, OutsideFailure } from '../../../input/errors.ts';
 import { type Cluster, type ClusterProvider, findUnmetNeed, imageRoles } from '../cluster.ts';
 import { clusterFiles } from '../cluster-folder.ts';

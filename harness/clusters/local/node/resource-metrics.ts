@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const usageSchema = z.object({
   cpu: z.object({ time: z.string(), usageNanoCores: z.number() }),

@@ -1,0 +1,18 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { proxyBytecodePath, runProxyBundle } from '../cli/proxy-bundle.ts';
+import { packagePath } from '../input/package-path.ts';
+
+// V8 compiles a function when it first runs, so the bytecode is taken at the end of a short session.
+const folder = mkdtempSync(join(tmpdir(), 'mcpmeter-build-'));
+const flags = ['--policy', packagePath('examples/policies/hands-off.yaml'), '--ledger', join(folder, 'ledger.db')];
+
+process.argv.splice(2, process.argv.length, 'proxy', ...flags, '--', process.execPath, '--version');
+
+const script = runProxyBundle();
+
+process.on('exit', () => {
+  writeFileSync(proxyBytecodePath, script.createCachedData());
+  rmSync(folder, { recursive: true, force: true });
+});
