@@ -17,8 +17,11 @@ interface Column {
   figures: number[];
 }
 
+/** As bare as Codex leaves it. A variable such as NODE_EXTRA_CA_CERTS slows every start, and would flatter the ratio. */
+const env = { PATH: process.env.PATH };
+
 const starts = 15;
-const rounds = 11;
+const rounds = 15;
 
 export async function run(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'mcpmeter-bench-'));
@@ -53,7 +56,7 @@ async function measureStarts(contestants: Contestant[]): Promise<Column> {
   for (let round = 0; round < starts; round += 1) {
     for (const [index, { args }] of contestants.entries()) {
       const start = performance.now();
-      const client = startClient(args);
+      const client = startClient(args, env);
 
       await client.request('initialize', opening);
       times[index]?.push(performance.now() - start);
@@ -65,7 +68,7 @@ async function measureStarts(contestants: Contestant[]): Promise<Column> {
 }
 
 async function measureSessions(contestants: Contestant[]): Promise<Column[]> {
-  const clients = contestants.map(({ args }) => startClient(args));
+  const clients = contestants.map(({ args }) => startClient(args, env));
 
   // Idle means after a first call, with the ledger open and the tokenizer loaded.
   for (const client of clients) {
