@@ -50,12 +50,9 @@ export function endCallWithResult(
     return;
   }
 
-  // Made now, so that the frame need not be kept until the count comes back.
-  const estimate = estimateResult(frame);
-
   runtime.meter.submit({ kind: 'result', holder }, frame, (counted) => {
     call.values.status = status === 'blocked' ? status : (counted?.outcome ?? status);
-    applyMeasure(call, counted ? counted.measure : estimate);
+    applyMeasure(call, counted ? counted.measure : estimateResult(frame));
     runtime.recorder.saveSoon(call);
     runtime.observer?.(call);
   });

@@ -26,7 +26,8 @@ export interface Stage {
 export async function withStage(use: (stage: Stage) => Promise<void>): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'mcpmeter-bench-'));
   const ledger = join(folder, 'ledger.db');
-  const env = { HOME: folder, PATH: process.env.PATH };
+  // Two of the peers would spend their time printing a warning about listeners with every call.
+  const env = { HOME: folder, PATH: process.env.PATH, NODE_NO_WARNINGS: '1' };
   const answers = writeAnswers(folder);
   const preload = await compileProgram('http/loopback-only');
   const started: ChildProcess[] = [];
