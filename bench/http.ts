@@ -16,7 +16,7 @@ const answerForms = [
   { path: '/events', label: 'streamed answers' },
 ];
 
-export async function run(rounds = 5): Promise<void> {
+export async function run(rounds = 3): Promise<void> {
   const peerFolder = await installRealTool('bench-peers', peers);
 
   await withStage(async (stage) => {
