@@ -3,9 +3,10 @@ import { BadInput } from '../input/errors.ts';
 import { traffic } from './migrations/001-traffic.ts';
 import { usage } from './migrations/002-usage.ts';
 import { runs } from './migrations/003-runs.ts';
+import { dayTotals } from './migrations/004-day-totals.ts';
 
 /** Append only: a released migration never changes. A ledger's `user_version` is how many it has had. */
-const migrations = [traffic, usage, runs];
+const migrations = [traffic, usage, runs, dayTotals];
 
 /** "mcpm", in the file's header. */
 const applicationId = 0x6d63706d;

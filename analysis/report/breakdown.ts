@@ -1,5 +1,5 @@
 import type { Ledger } from '../../ledger/open.ts';
-import { sumCalls } from '../../ledger/queries/call-sums.ts';
+import { sumCalls, sumCallsBySession } from '../../ledger/queries/call-sums.ts';
 import { readSessions, type Session } from '../../ledger/queries/sessions.ts';
 import { distinct, groupBy, indexBy } from '../grouping.ts';
 import { type Summary, summarize } from './overview.ts';
@@ -48,7 +48,7 @@ export function breakDown(ledger: Ledger, by: Grouping, since: number, sessionLi
 function bySession(ledger: Ledger, sessions: Session[], since: number, limit?: number): Breakdown {
   const summary = summarize(sessions, sumCalls(ledger, talliedDimensions, since), since);
   const newest = sessions.slice(0, limit);
-  const rows = sumCalls(ledger, ['session_id', ...talliedDimensions], since, newest.at(-1)?.id);
+  const rows = sumCallsBySession(ledger, talliedDimensions, since, newest.at(-1)?.id ?? '');
   const rowsBySession = indexBy(rows, (row) => row.session_id);
 
   const groups = newest.map(({ id, started_at, server, client, run_id, tokenizer }) => ({

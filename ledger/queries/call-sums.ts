@@ -2,8 +2,9 @@ import { firstIdAt } from '../ids.ts';
 import type { Ledger } from '../open.ts';
 
 const hourMs = 3_600_000;
+const dayMs = 24 * hourMs;
 
-/** The primary key of `call_totals`, in its order. */
+/** The primary key of `call_totals`, in its order. That of `day_totals` ends at `day`. */
 const dimensions = [
   'server',
   'client',
@@ -37,6 +38,7 @@ const sums = [
 ] as const;
 
 type Dimension = (typeof dimensions)[number];
+type DayDimension = Exclude<Dimension, 'hour' | 'session_id'>;
 type Sum = (typeof sums)[number];
 export type CallSums<Chosen extends Dimension> = Record<Chosen, string | null> & Record<Sum, number>;
 
@@ -51,30 +53,8 @@ const callingSessions = `
   )
   SELECT id FROM hops`;
 
-/** Adds up the tool calls, resource reads and prompts that began at `since` or later, in sessions from an id on. */
-export function sumCalls<Chosen extends Dimension>(
-  ledger: Ledger,
-  chosen: readonly Chosen[],
-  since: number,
-  firstSessionId = '',
-): CallSums<Chosen>[] {
-  const parts = callsOfPeriod.map((source) => selectSums(`${source} AND session_id >= :firstSessionId`, chosen));
-
-  return ledger
-    .prepare<object, CallSums<Chosen>>(
-      `SELECT ${chosen.map((name) => `nullif(call.${name}, 0) AS ${name}`)}, ${totals}
-       FROM (${parts.join(' UNION ALL ')}) AS call
-       GROUP BY ${chosen.map((name) => `call.${name}`)}`,
-    )
-    .all({ firstSessionId, ...periodParameters(since) });
-}
-
-/**
- * Where the calls of a period are, given `periodParameters`: in the hourly totals, but for those of the first, partial
- * hour and the unanswered ones.
- */
-export const callsOfPeriod = [
-  'call_totals WHERE hour >= :firstHour AND calls > 0',
+/** Calls that are in no totals of a period: those of its first, partial hour, and the unanswered ones. */
+const looseCalls = [
   'call_facts WHERE id >= :firstId AND id < :firstHourId',
   `call_facts WHERE id IN (
     SELECT id FROM call_rows INDEXED BY calls_by_session
@@ -82,13 +62,42 @@ export const callsOfPeriod = [
   )`,
 ];
 
-/** Grouping by the start of the primary key needs no sort, and leaves few rows for the grouping that does. */
-function selectSums(source: string, chosen: readonly Dimension[]): string {
-  const keys = dimensions.slice(0, Math.max(...chosen.map((name) => dimensions.indexOf(name))) + 1);
+/** Where the calls of a period are, with their sessions, given `periodParameters`. */
+export const callsOfPeriod = ['call_totals WHERE hour >= :firstHour AND calls > 0', ...looseCalls];
 
-  return keys.length < dimensions.length
-    ? `SELECT ${keys}, ${totals} FROM ${source} GROUP BY ${keys}`
-    : `SELECT ${chosen}, ${sums} FROM ${source}`;
+/** The same calls in far fewer rows. The first test spares the scan where the period begins with a whole day. */
+const callsOfPeriodByDay = [
+  'call_totals WHERE :firstHour < :firstDay AND hour >= :firstHour AND day < :firstDay AND calls > 0',
+  'day_totals WHERE day >= :firstDay AND calls > 0',
+  ...looseCalls,
+];
+
+/** Adds up the tool calls, resource reads and prompts that began at `since` or later. */
+export function sumCalls<Chosen extends DayDimension>(
+  ledger: Ledger,
+  chosen: readonly Chosen[],
+  since: number,
+): CallSums<Chosen>[] {
+  const parts = callsOfPeriodByDay.map((source) => selectSums(source, chosen));
+
+  return ledger.prepare<object, CallSums<Chosen>>(joinSums(parts, chosen)).all(periodParameters(since));
+}
+
+/** As `sumCalls`, for each session from an id on. */
+export function sumCallsBySession<Chosen extends DayDimension>(
+  ledger: Ledger,
+  chosen: readonly Chosen[],
+  since: number,
+  firstSessionId: string,
+): CallSums<Chosen | 'session_id'>[] {
+  const keys = ['session_id', ...chosen] as const;
+  const parts = callsOfPeriod.map(
+    (source) => `SELECT ${keys}, ${sums} FROM ${source} AND session_id >= :firstSessionId`,
+  );
+
+  return ledger
+    .prepare<object, CallSums<Chosen | 'session_id'>>(joinSums(parts, keys))
+    .all({ firstSessionId, ...periodParameters(since) });
 }
 
 export function periodParameters(since: number): Record<string, string> {
@@ -98,5 +107,19 @@ export function periodParameters(since: number): Record<string, string> {
     firstId: firstIdAt(since),
     firstHourId: firstIdAt(firstHour),
     firstHour: new Date(firstHour).toISOString().slice(0, 13),
+    firstDay: new Date(Math.ceil(since / dayMs) * dayMs).toISOString().slice(0, 10),
   };
+}
+
+/** Grouping by the start of the primary key needs no sort, and leaves few rows for the grouping that does. */
+function selectSums(source: string, chosen: readonly Dimension[]): string {
+  const keys = dimensions.slice(0, Math.max(...chosen.map((name) => dimensions.indexOf(name))) + 1);
+
+  return `SELECT ${keys}, ${totals} FROM ${source} GROUP BY ${keys}`;
+}
+
+function joinSums(parts: readonly string[], chosen: readonly Dimension[]): string {
+  return `SELECT ${chosen.map((name) => `nullif(call.${name}, 0) AS ${name}`)}, ${totals}
+    FROM (${parts.join(' UNION ALL ')}) AS call
+    GROUP BY ${chosen.map((name) => `call.${name}`)}`;
 }

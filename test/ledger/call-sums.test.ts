@@ -2,7 +2,7 @@ import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { migrate } from '../../ledger/migrate.ts';
-import { sumCalls } from '../../ledger/queries/call-sums.ts';
+import { sumCalls, sumCallsBySession } from '../../ledger/queries/call-sums.ts';
 import { saveRows } from '../../ledger/save-rows.ts';
 import { callRow, sessionRow } from '../support/ledger-rows.ts';
 
@@ -61,6 +61,9 @@ test('the sums equal those of the calls view, after any saves and removals and f
         .all(new Date(since).toISOString());
 
       expect(sumCalls(ledger, ['day', 'tool', 'status', 'server', 'run_id'], since)).toMatchObject(expected);
+      expect(sumCallsBySession(ledger, ['day', 'tool', 'status', 'server', 'run_id'], since, '')).toMatchObject(
+        expected,
+      );
       ledger.close();
     }),
   );
