@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite, { type Database } from 'better-sqlite3';
+import { errorCode } from '../input/errors.ts';
 import { warn } from '../input/terminal-text.ts';
 import { connect, explainLedgerError, inspect } from './connect.ts';
-import { ledgerVersion, migrate } from './migrate.ts';
+import { copyToMemory, openInMemory } from './memory-copy.ts';
+import { ledgerVersion } from './migrate.ts';
 import { findSpoolFiles, takeInSpool } from './spool.ts';
 
 export type Ledger = Database;
@@ -31,13 +33,35 @@ export function readLedger(path: string): Ledger {
   try {
     catchUp(path);
 
-    return existsSync(path) ? new Sqlite(path, { readonly: true, timeout: readerWaitMs }) : createEmptyLedger();
+    return existsSync(path) ? new Sqlite(path, { readonly: true, timeout: readerWaitMs }) : openInMemory();
   } catch (error) {
-    throw explainLedgerError(path, error);
+    return readCopyInstead(path, explainLedgerError(path, error));
   }
 }
 
-/** Migrates the ledger and takes in its spool, if either is due. A reader that stays open calls this now and then. */
+/** Throws `failure` unless it comes from a disk that cannot be written, and a copy can be read. */
+function readCopyInstead(path: string, failure: Error): Ledger {
+  const isUnwritable = /^SQLITE_(READONLY|IOERR|CANTOPEN|FULL)/.test(errorCode(failure.cause) ?? '');
+  let copy: Ledger | undefined;
+
+  try {
+    copy = isUnwritable ? copyToMemory(path) : undefined;
+  } catch {
+    throw failure;
+  }
+
+  if (!copy) {
+    throw failure;
+  }
+
+  if (findSpoolFiles(path).length > 0) {
+    warnOfSpool(failure);
+  }
+
+  return copy;
+}
+
+/** Migrates the ledger and takes in its spool, if either is due. */
 function catchUp(path: string): void {
   const exists = existsSync(path);
   const isCurrent = exists && inspect(path, readerWaitMs) === ledgerVersion;
@@ -49,16 +73,11 @@ function catchUp(path: string): void {
     try {
       openLedger(path, readerWaitMs).close();
     } catch (error) {
-      warn(`Some rows wait in a spool file and are not shown. ${explainLedgerError(path, error).message}`);
+      warnOfSpool(explainLedgerError(path, error));
     }
   }
 }
 
-function createEmptyLedger(): Ledger {
-  const ledger = new Sqlite(':memory:');
-
-  migrate(ledger);
-  ledger.pragma('query_only = ON');
-
-  return ledger;
+function warnOfSpool(failure: Error): void {
+  warn(`Some rows wait in a spool file and are not shown. ${failure.message}`);
 }

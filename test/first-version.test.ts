@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -29,6 +30,21 @@ test('a ledger and its spool from the first version open whole', async () => {
   }
 
   expect((await mcpmeter(['report', '--ledger', ledger])).stdout).toContain('pod-reaper');
+
+  const report = JSON.parse((await mcpmeter(['report', '--json', '--ledger', ledger])).stdout);
+
+  expect(report.calls).toBe(views.calls.filter(({ method }) => method === 'tools/call').length);
+});
+
+test('an old ledger is read, and left as it is, where nothing can be written', () => {
+  const ledger = copyLedger();
+  const before = readFileSync(ledger);
+  const program = [process.execPath, packagePath('dist/mcpmeter.js'), 'report', '--json', '--ledger', ledger];
+  const { stdout, stderr } = spawnSync('sh', ['-c', 'ulimit -f 0; exec "$@"', 'sh', ...program], { encoding: 'utf8' });
+
+  expect(stderr).toContain('Some rows wait in a spool file');
+  expect(JSON.parse(stdout).calls).toBe(2);
+  expect(readFileSync(ledger).equals(before)).toBe(true);
 });
 
 test('a released migration never changes: an old ledger ends up with the schema of a new one', () => {

@@ -1,10 +1,11 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { errorMessage } from '../../input/errors.ts';
 import { packagePath } from '../../input/package-path.ts';
 import { formatCount } from '../text/numbers.ts';
 import { type HealthCheck, passed, problem, warning } from './health-check.ts';
 
+const minFreeBytes = 1024 * 1024;
 const oldestNode = '20.19';
 
 /** SQLite is imported late here, so that a broken install is reported and does not end the check. */
@@ -65,6 +66,13 @@ function checkAccess(path: string, sessionCount: number): HealthCheck {
 
   if (blocked !== undefined || !statSync(findExisting(dirname(path))).isDirectory()) {
     return problem('ledger', `${blocked ?? path} cannot be written`, 'Correct its permissions, or use --ledger.');
+  }
+
+  const { bavail, bsize, blocks } = statfsSync(findExisting(path));
+
+  // Some network file systems report no size at all.
+  if (blocks > 0 && bavail * bsize < minFreeBytes) {
+    return problem('ledger', `the disk of ${path} is full`, 'Free some space, or use --ledger.');
   }
 
   if (exists && process.platform !== 'win32' && (statSync(path).mode & 0o077) !== 0) {
