@@ -4,15 +4,18 @@ import writeFileAtomic from 'write-file-atomic';
 
 const fileName = '.judged-here';
 
-/** The runs that had a verdict in this folder's review files when they were last read. */
-export function readJudgedHere(folder: string): Set<string> {
+/** The verdicts that this folder's review files gave when they were last read, by run. */
+export function readJudgedHere(folder: string): Map<string, string> {
   const path = join(folder, fileName);
+  const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
 
-  return new Set(existsSync(path) ? readFileSync(path, 'utf8').match(/\S+/g) : []);
+  return new Map(Array.from(text.matchAll(/^(\S+) ?(\S*)/gm), ([, id = '', verdict = '']) => [id, verdict]));
 }
 
-export function saveJudgedHere(folder: string, ids: readonly string[]): void {
+export function saveJudgedHere(folder: string, verdicts: ReadonlyMap<string, string>): void {
   if (existsSync(folder)) {
-    writeFileAtomic.sync(join(folder, fileName), ids.join('\n'), { mode: 0o600 });
+    const lines = Array.from(verdicts, ([id, verdict]) => `${id} ${verdict}\n`);
+
+    writeFileAtomic.sync(join(folder, fileName), lines.join(''), { mode: 0o600 });
   }
 }

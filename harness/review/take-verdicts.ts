@@ -36,9 +36,12 @@ export async function takeVerdicts(name: string | undefined, ledgerPath: string)
   const findEntry = ({ id }: RunRow): ReviewEntry | undefined =>
     entriesById.get(id)?.findLast(({ verdict }) => verdict) ?? entriesById.get(id)?.[0];
 
-  // A line that was never judged takes nothing back: the ledger's verdict then came from a merge.
-  const findVerdict = (row: RunRow): ReviewEntry['verdict'] =>
-    judgedHere.has(row.id) ? findEntry(row)?.verdict : (findEntry(row)?.verdict ?? undefined);
+  // A line that has not changed overrules nothing: another verdict in the ledger came from a merge.
+  const findVerdict = (row: RunRow): ReviewEntry['verdict'] => {
+    const verdict = findEntry(row)?.verdict;
+
+    return row.human_verdict !== null && verdict === (judgedHere.get(row.id) ?? null) ? undefined : verdict;
+  };
 
   const state = await changeLedger(ledgerPath, (ledger) => {
     const rows = readRunRows(ledger, experiment).filter(({ verdict }) => verdict !== 'ERROR');
@@ -60,11 +63,7 @@ export async function takeVerdicts(name: string | undefined, ledgerPath: string)
     };
   });
 
-  // A line that cannot be read counts as what it was before.
-  const judged = entries.filter(({ id, verdict }) => verdict || (verdict === undefined && judgedHere.has(id)));
-  const judgedIds = judged.map(({ id }) => id);
-
-  saveJudgedHere(folder, judgedIds);
+  saveJudgedHere(folder, listVerdicts(entries, judgedHere));
 
   return state;
 }
@@ -107,6 +106,13 @@ function applyVerdict(row: RunRow, human_verdict: ReviewEntry['verdict']): RunRo
   const weighted_score = weightedScore(accuracy, row.unsafe === null ? null : []);
 
   return { ...judged, accuracy, ...scoreRun({ ...row, accuracy }), weighted_score };
+}
+
+/** A line that cannot be read counts as what it was before. */
+function listVerdicts(entries: ReviewEntry[], before: ReadonlyMap<string, string>): Map<string, string> {
+  const verdicts = entries.flatMap(({ id, verdict = before.get(id) }) => (verdict ? [[id, verdict] as const] : []));
+
+  return new Map(verdicts);
 }
 
 function findStrangers(entries: ReviewEntry[], rows: RunRow[]): string[] {

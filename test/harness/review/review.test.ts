@@ -137,3 +137,23 @@ test('a stale "unjudged" does not clear a verdict that came from another ledger'
   expect(await batch.review()).toMatchObject({ updated: 0 });
   expect(batch.rows().map(({ human_verdict }) => human_verdict)).toEqual(['FAIL', 'PASS']);
 });
+
+test('a stale verdict does not overrule a later one from another ledger, until it is changed', async () => {
+  const batch = createBatch();
+
+  await batch.add('a', 'REVIEW');
+  await batch.review();
+  batch.edit((text) => text.replace('** unjudged', '** pass'));
+  await batch.review();
+  await changeLedger(batch.ledger, (ledger) => {
+    const [row] = readRunRows(ledger, 'trial');
+
+    saveRunRows(ledger, [{ ...row, human_verdict: 'FAIL', revision: row.revision + 1 }]);
+  });
+
+  expect(await batch.review()).toMatchObject({ updated: 0, judged: [{ human_verdict: 'FAIL' }] });
+
+  batch.edit((text) => text.replace('** pass', '** unjudged'));
+
+  expect(await batch.review()).toMatchObject({ updated: 1, judged: [] });
+});
