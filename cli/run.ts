@@ -13,6 +13,7 @@ import { warn } from '../input/terminal-text.ts';
 import { confirmUnless, untilInterrupted } from './interaction.ts';
 import { addExamples, jsonOption, ledgerOption, wholeNumber } from './options.ts';
 import { printResult } from './output.ts';
+import { checkToolchainFlags } from './toolchain-flags.ts';
 
 interface Options {
   ledger: string;
@@ -50,6 +51,8 @@ async function run(file: string, options: Options): Promise<void> {
   const experiment = await loadExperiment(file, { arms: options.arm, modelUrl });
   const plan = planRuns(experiment, options.shard);
   const ledgerPath = resolve(options.ledger);
+
+  await checkToolchainFlags(experiment.toolchains, file);
 
   if (options.dryRun) {
     const preview = await previewExperiment(experiment, plan, ledgerPath);

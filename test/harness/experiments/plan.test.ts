@@ -150,6 +150,19 @@ test('a suite with a hint refuses to run until the arm is named, and a dry run w
   expect(existsSync(join(home, '.mcpmeter/ledger.db'))).toBe(false);
 });
 
+test.for([
+  ['--enfroce', /unknown option '--enfroce'.*--enforce/s],
+  ['--max-result-tokens lots', /'lots' is invalid/],
+  ['--profile nobody', /nobody/],
+])('the proxy flags %s are refused in a dry run', async ([flags, message]) => {
+  const file = writeExperiment({ toolchains: [{ use: 'containers', proxy: flags.split(' ') }] });
+  const { code, stderr } = await mcpmeter(['run', file, '--dry-run']);
+
+  expect(code).toBe(2);
+  expect(stderr).toContain('the proxy flags of containers');
+  expect(stderr).toMatch(message);
+});
+
 const examples = readdirSync(packagePath('examples/experiments')).filter((name) => name.endsWith('.yaml'));
 
 test.for(examples)('the example %s has runs', async (name) => {
