@@ -55,10 +55,8 @@ function trimList(answer: Answer, exchange: Exchange, { catalogue, runtime }: Se
   }
 
   const text = joinFrame(answer.frame).toString();
-  const fixed = trimToolList(text, {
-    isHidden: () => false,
-    fixSchemas: Boolean(runtime.settings.options.fixSchemas),
-  }).text;
+  const { fixSchemas } = runtime.settings.options;
+  const fixed = fixSchemas ? trimToolList(text, { isHidden: () => false, fixSchemas }).text : text;
 
   catalogue.learnPage(exchange.params.cursor, result);
   catalogue.recordPage(exchange.params.cursor, result, toFrame(Buffer.from(fixed)));
