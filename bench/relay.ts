@@ -20,7 +20,7 @@ interface Column {
 /** As bare as Codex leaves it. A variable such as NODE_EXTRA_CA_CERTS slows every start, and would flatter the ratio. */
 const env = { PATH: process.env.PATH };
 
-const starts = 15;
+const starts = 41;
 const rounds = 15;
 
 export async function run(): Promise<void> {

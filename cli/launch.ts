@@ -6,5 +6,5 @@ import { runProxyBundle } from './proxy-bundle.ts';
 if (process.argv[2] === 'proxy') {
   runProxyBundle();
 } else {
-  await import(new URL('main.js', import.meta.url).href);
+  import(new URL('main.mjs', import.meta.url).href);
 }

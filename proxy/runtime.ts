@@ -1,5 +1,6 @@
 import { Meter } from '../collectors/meter/meter.ts';
 import { Recorder } from '../ledger/recorder.ts';
+import { optimizeSooner } from './optimize-sooner.ts';
 import type { CallRecord } from './records/call-record.ts';
 import type { ProxySettings } from './settings.ts';
 
@@ -25,6 +26,8 @@ export function createRuntime(settings: ProxySettings): Runtime {
     await meter.close(deadline);
     recorder.close(lastLockWaitMs);
   };
+
+  optimizeSooner();
 
   return { settings, recorder, meter, close };
 }

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { proxyBundlePath } from '../cli/proxy-bundle.ts';
 import { packagePath } from '../input/package-path.ts';
@@ -33,29 +33,35 @@ const common: BuildOptions = {
   logLevel: 'warning',
 };
 
+const asScript: BuildOptions = {
+  ...common,
+  format: 'cjs',
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
 export async function bundleProgram(): Promise<void> {
   await Promise.all([bundleLauncher(), bundleProxy(), bundleRest()]);
   chmodSync(packagePath('dist/mcpmeter.js'), 0o755);
 }
 
-function bundleLauncher(): Promise<unknown> {
-  return build({ ...common, entryPoints: ['cli/launch.ts'], outfile: 'dist/mcpmeter.js', format: 'esm' });
+/** It is CommonJS, so that the proxy starts without Node's loader of ES modules. */
+async function bundleLauncher(): Promise<void> {
+  await build({ ...asScript, entryPoints: ['cli/launch.ts'], outfile: 'dist/mcpmeter.js' });
+  writeFileSync(packagePath('dist/package.json'), JSON.stringify({ type: 'commonjs' }));
 }
 
 function bundleProxy(): Promise<unknown> {
   return build({
-    ...common,
+    ...asScript,
     entryPoints: ['cli/main.ts'],
     outfile: proxyBundlePath,
-    format: 'cjs',
     // It runs as a script, which has `require` but no `import()`.
     supported: { 'dynamic-import': false },
     // Less to parse. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
     plugins: [leaveOtherCommandsOut, leaveOtherPackagesOut],
-    define: { 'import.meta.url': 'bundleUrl' },
-    banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
   });
 }
 
@@ -70,6 +76,7 @@ function bundleRest(): Promise<unknown> {
       'cluster-node': 'harness/clusters/local/node/main.ts',
     },
     outdir: 'dist',
+    outExtension: { '.js': '.mjs' },
     splitting: true,
     format: 'esm',
     plugins: [leaveOtherPackagesOut],

@@ -31,7 +31,7 @@ export class Meter {
   #awaitedJobs = 0;
   #onIdle: (() => void) | undefined;
 
-  constructor(settings: WorkerSettings, workerPath = packagePath('dist/meter-worker.js')) {
+  constructor(settings: WorkerSettings, workerPath = packagePath('dist/meter-worker.mjs')) {
     this.#settings = settings;
     this.#workerPath = workerPath;
   }

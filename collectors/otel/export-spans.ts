@@ -19,7 +19,7 @@ const gatherMs = 20;
 
 /** Runs the OpenTelemetry SDK in a worker, so that neither its loading nor a dead collector can delay traffic. */
 export function exportSpans(settings: ExportSettings): SpanExport {
-  const worker = new Worker(packagePath('dist/span-worker.js'), { workerData: settings, stdout: true });
+  const worker = new Worker(packagePath('dist/span-worker.mjs'), { workerData: settings, stdout: true });
   const ended = once(worker, 'exit').catch((error) => warn(`No more spans are sent: ${errorMessage(error)}`));
   let gathered: CallSpan[] = [];
 

@@ -35,7 +35,7 @@ export async function startCluster({ prepare, claim, ...traits }: Recipe): Promi
   const folder = prepareFolder(prepare);
   const { kubeconfig, toolsFolder, auditLog } = clusterFiles(folder);
 
-  const keeper = spawn(process.execPath, [packagePath('dist/cluster-keeper.js'), folder], {
+  const keeper = spawn(process.execPath, [packagePath('dist/cluster-keeper.mjs'), folder], {
     cwd: '/',
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

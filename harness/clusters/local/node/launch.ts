@@ -31,7 +31,7 @@ export async function launchNode(folder: string, { tools, cgroups }: PlanOf<'nod
   createCgroups(cgroups);
 
   const { server, port } = await listenOnLoopback();
-  const shell = ['sh', '-c', firstProcess, 'sh', process.execPath, packagePath('dist/cluster-node.js'), folder];
+  const shell = ['sh', '-c', firstProcess, 'sh', process.execPath, packagePath('dist/cluster-node.mjs'), folder];
   const command = ['unshare', ...unshareFlags(), ...shell, ...cgroups];
   const node = daemons.start({ name: 'node', command, hasChannel: true });
 
