@@ -42,7 +42,7 @@ export async function startServer(command: readonly string[], options: ServerOpt
   if (pid === undefined || !stdin || !stdout) {
     const [cause] = (await once(child, 'error')) as [NodeJS.ErrnoException];
 
-    throw new Error(`Cannot start ${command[0]}: ${startProblems[cause.code ?? ''] ?? cause.message}.`, { cause });
+    throw new Error(describeStartFailure(command[0], cause.code, cause.message), { cause });
   }
 
   const tree = watchProcessTree(pid);
@@ -83,6 +83,10 @@ export async function startServer(command: readonly string[], options: ServerOpt
   return { pid, stdin, stdout, stderr, exited, endInput, stop };
 }
 
+export function describeStartFailure(program = '', code = '', otherwise = code): string {
+  return `Cannot start ${program}: ${startProblems[code] ?? otherwise}.`;
+}
+
 function spawnInOwnGroup([program = '', ...args]: readonly string[], options: ServerOptions): ChildProcess {
   const { env, cwd, stderr = 'inherit' } = options;
 
@@ -102,7 +106,7 @@ function waitForExit(child: ChildProcess, command: readonly string[]): Promise<n
 
     // On Windows a missing command shows only after cmd has started, and this event replaces `exit`.
     child.once('error', () => {
-      process.stderr.write(`mcpmeter: Cannot start ${command[0]}: ${startProblems.ENOENT}.\n`);
+      process.stderr.write(`mcpmeter: ${describeStartFailure(command[0], 'ENOENT')}\n`);
       resolve(3);
     });
   });

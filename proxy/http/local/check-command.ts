@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { OutsideFailure } from '../../../input/errors.ts';
 import { isExecutable } from '../../../input/executable.ts';
+import { describeStartFailure } from '../../../transport/server-process.ts';
 
 const defaultPath = '/usr/bin:/bin';
 
@@ -16,10 +17,6 @@ export function checkCommand([program = '']: readonly string[]): void {
   const paths = folders.map((folder) => resolve(folder, program));
 
   if (!paths.some(isExecutable)) {
-    const problem = paths.some(existsSync)
-      ? 'it is not executable. Check its permissions'
-      : 'no such command. Install it, or give its full path';
-
-    throw new OutsideFailure(`Cannot start ${program}: ${problem}.`);
+    throw new OutsideFailure(describeStartFailure(program, paths.some(existsSync) ? 'EACCES' : 'ENOENT'));
   }
 }
