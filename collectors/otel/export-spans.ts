@@ -42,7 +42,12 @@ export function exportSpans(settings: ExportSettings): SpanExport {
       handOver();
       worker.postMessage(null satisfies SpanBatch);
 
-      await Promise.race([ended, deadline]);
+      const isLate = await Promise.race([ended.then(() => false), deadline.then(() => true)]);
+
+      if (isLate) {
+        warn('The last spans may be lost, as the proxy had to end first. The ledger has their calls.');
+      }
+
       void worker.terminate();
     },
   };

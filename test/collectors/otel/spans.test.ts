@@ -83,6 +83,17 @@ test('over HTTP the header is the parent, or a link where the message names one 
   ]);
 });
 
+test('spans that a signal cuts off are not lost in silence', async () => {
+  const collector = await serveHttp(() => undefined);
+  const proxy = startProxy({ flags: ['--otlp', collector.origin] });
+
+  await proxy.call('pods_list');
+  proxy.child.kill('SIGTERM');
+  await proxy.exited;
+
+  expect(proxy.stderr()).toMatch(/last spans may be lost|Cannot send spans/);
+});
+
 test('protobuf is the default, the last spans go out at the end, and a collector that hangs holds up nothing', async () => {
   const collector = await serveHttp(() => undefined);
   const proxy = startProxy({ flags: ['--otlp', collector.origin], env: { OTEL_EXPORTER_OTLP_HEADERS: 'x-key=k' } });
