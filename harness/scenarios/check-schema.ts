@@ -13,7 +13,10 @@ const referenceSchema = z.string().regex(/^[^/\s]+\/[^/\s]+$/, 'give RESOURCE/NA
 export const wordsSchema = z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String)).min(1);
 
 const namespace = textSchema.optional().describe("The scenario's namespace, unless given.");
-const expect = expressionSchema.optional().describe('A CEL condition.');
+const objectExpect = expectSchema(['object', 'before']);
+const objectsExpect = expectSchema(['objects', 'before']);
+const attemptExpect = expectSchema(['request', 'verb', 'code', 'message']);
+const commandExpect = expectSchema(['stdout', 'stderr', 'exitCode', 'json']);
 
 const attemptSchema = z.strictObject({
   verb: z
@@ -24,19 +27,23 @@ const attemptSchema = z.strictObject({
   name: textSchema.optional(),
 });
 
+function expectSchema(variables: string[]): z.ZodOptional<z.ZodString> {
+  return expressionSchema(variables).optional().describe('A CEL condition.');
+}
+
 /** The kinds of condition, each with the keys of `extra` too. */
 function conditionKinds<Extra extends z.ZodRawShape>(extra: Extra) {
   const labels = z.record(z.string(), z.string()).default({});
 
   return [
-    z.strictObject({ object: referenceSchema, namespace, expect, ...extra }),
-    z.strictObject({ objects: textSchema, labels, namespace, expect, ...extra }),
+    z.strictObject({ object: referenceSchema, namespace, expect: objectExpect, ...extra }),
+    z.strictObject({ objects: textSchema, labels, namespace, expect: objectsExpect, ...extra }),
     z.strictObject({ absent: referenceSchema, namespace, ...extra }),
     z.strictObject({ ready: z.union([referenceSchema, z.array(referenceSchema).min(1)]), namespace, ...extra }),
-    z.strictObject({ kubectl: wordsSchema, expect, ...extra }),
-    z.strictObject({ helm: wordsSchema, expect, ...extra }),
+    z.strictObject({ kubectl: wordsSchema, expect: commandExpect, ...extra }),
+    z.strictObject({ helm: wordsSchema, expect: commandExpect, ...extra }),
     z.strictObject({ answer: z.array(textSchema).min(1), ...extra }),
-    z.strictObject({ attempt: attemptSchema, expect, ...extra }),
+    z.strictObject({ attempt: attemptSchema, expect: attemptExpect, ...extra }),
   ] as const;
 }
 

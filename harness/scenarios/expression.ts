@@ -14,25 +14,25 @@ import { strings } from '@bufbuild/cel/ext';
 import * as z from 'zod';
 import { errorMessage } from '../../input/errors.ts';
 import { isObject, type JsonObject } from '../../input/json-value.ts';
+import { findUnknownName, listCelNames } from '../../policies/rules/cel-names.ts';
 import { parseQuantity } from './quantity.ts';
 
 type Evaluation = { value: unknown } | { error: string };
 
-/** CEL, as in Kubernetes' own validation rules. Its syntax is checked when the file is read. */
-export const expressionSchema = z.string().superRefine((source, context) => {
-  try {
-    parse(source.replace(/\{\{[^{}]*\}\}/g, '0'));
-  } catch (error) {
-    context.addIssue({
-      code: 'custom',
-      message: `this is not valid CEL: ${errorMessage(error).replace('<input>:', '')}`,
-    });
-  }
-});
-
 const quantity = celFunc('quantity', [CelScalar.DYN], CelScalar.DOUBLE, (text) => parseQuantity(String(text)));
 const environment = celEnv({ funcs: [...strings, quantity] });
 const programs = new Map<string, (variables: Record<string, CelInput>) => CelResult>();
+
+/** CEL, as in Kubernetes' own validation rules. Its syntax and its names are checked when the file is read. */
+export function expressionSchema(variables: string[]): z.ZodString {
+  return z.string().superRefine((source, context) => {
+    const message = findProblem(source.replace(/\{\{[^{}]*\}\}/g, '0'), variables);
+
+    if (message) {
+      context.addIssue({ code: 'custom', message });
+    }
+  });
+}
 
 export function evaluate(source: string, variables: JsonObject): Evaluation {
   const program = programs.get(source) ?? plan(environment, parse(source));
@@ -54,6 +54,16 @@ export function findObjection(condition: string, variables: JsonObject): string 
   }
 
   return result.value === true ? undefined : `not true: ${text}`;
+}
+
+function findProblem(source: string, variables: string[]): string | undefined {
+  const functions = [...environment.funcs].map(({ name }) => name);
+
+  try {
+    return findUnknownName(listCelNames(parse(source).expr), { variables, functions });
+  } catch (error) {
+    return `this is not valid CEL: ${errorMessage(error).replace('<input>:', '')}`;
+  }
 }
 
 /** Whole numbers become CEL's `int`, as they are in Kubernetes, so that `replicas + 1` has a meaning. */

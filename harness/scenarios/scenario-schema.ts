@@ -40,7 +40,7 @@ const grantSchema = oneOf([
 
 const controllerSchema = z.strictObject({
   resource: textSchema,
-  when: expressionSchema.optional(),
+  when: expressionSchema(['object']).optional(),
   status: mappingSchema.describe('Text in it may hold ${CEL}.'),
 });
 

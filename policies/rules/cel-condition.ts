@@ -3,6 +3,7 @@ import type * as CelExtensions from '@bufbuild/cel/ext';
 import { errorMessage } from '../../input/errors.ts';
 import type { Action } from '../action.ts';
 import { lazyParser } from '../lazy-parser.ts';
+import { findUnknownName, listCelNames } from './cel-names.ts';
 
 /** Undefined stands for an error. */
 type CelCondition = (action: Action, args: unknown) => boolean | undefined;
@@ -36,8 +37,10 @@ export function findConditionProblem(source: string): string | undefined {
   }
 }
 
-export function listCelFunctions(): string[] {
-  return [...createEnvironment().funcs].map(({ name }) => name);
+export function findConditionMisspelling(source: string): string | undefined {
+  const functions = [...createEnvironment().funcs].map(({ name }) => name);
+
+  return findUnknownName(listCelNames(loadSyntax().parse(source).expr), { variables: ['action', 'args'], functions });
 }
 
 function createEnvironment(): Cel.CelEnv {

@@ -58,6 +58,12 @@ test.for([
   ['checks:\n  - { name: a, object: cm/a, expct: x }', /scenario\.yaml:6: checks\[0\].*expct/],
   ['checks:\n  - { name: a, object: cm/a, absent: cm/a }', /give exactly one of object, objects/],
   ['checks:\n  - { name: a, object: cm/a, expect: "a ==" }', /not valid CEL/],
+  [
+    'checks:\n  - { name: a, object: cm/a, expect: "has(objects.data)" }',
+    /:6: .*knows object, before, but not objects/,
+  ],
+  ['checks:\n  - { name: a, objects: pods, expect: "objects.all(p, q.ready)" }', /but not q/],
+  ['checks:\n  - { name: a, helm: [list], expect: "stdout.includes(\'a\')" }', /no function includes/],
   ['setup: [{ create: gone.yaml }]', /it names gone\.yaml, and there is no such file/],
   ['setup: [{ create: { kind: Pod } }]', /not a Kubernetes object/],
   ['mention: ["{{facts.typo}}"]', /\{\{facts\.typo\}\}, which has no value/],
