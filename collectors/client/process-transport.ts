@@ -100,7 +100,8 @@ export class ProcessTransport implements Transport {
     this.noiseLines += messages.length === 0 && line !== '' ? 1 : 0;
 
     for (const message of messages) {
-      this.onmessage?.(message);
+      // The SDK drops an answer whose result is no object, and would go on waiting for it.
+      this.onmessage?.('result' in message ? { ...message, result: asObject(message.result) } : message);
     }
   }
 }

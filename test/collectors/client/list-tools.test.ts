@@ -75,6 +75,10 @@ test('a server with no tools at all has an empty list', async () => {
   expect((await list(server)).tools).toEqual([]);
 });
 
+test.for([null, 'text', 7])('a result of %j is named as the fault, and is not waited out', async (result) => {
+  await expect(list(listServer({ answer: { result } }))).rejects.toThrow(/has no list of tools/);
+});
+
 test('leaves no process of a server that ignores SIGTERM and has a child', async () => {
   const server = listServer({ tools, stubborn: true });
 
