@@ -4,7 +4,7 @@ import { groupBy } from '../analysis/grouping.ts';
 import type { Run } from '../ledger/queries/runs.ts';
 
 /** Experiments of `rounds` rounds, drawn from `runs` with replacement. Those runs, being the population, are the truth. */
-export interface Design {
+interface Design {
   runs: readonly Run[];
   rounds: number;
   trials: number;

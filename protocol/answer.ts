@@ -11,7 +11,7 @@ export interface Answer {
   outcome: Outcome;
 }
 
-export interface ServerMessages {
+interface ServerMessages {
   answers: Answer[];
   /** Notifications, and requests to the client. */
   others: Message[];

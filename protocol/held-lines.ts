@@ -1,6 +1,6 @@
 import { carriageReturn, lineFeed } from './lines.ts';
 
-export interface HeldLineListener {
+interface HeldLineListener {
   /** A whole line, with its ending if it has one. */
   onLine(line: Buffer): void;
   /** A piece of a line that is too long to hold. Its pieces come in order, and none is missing. */

@@ -5,7 +5,7 @@ export interface Span {
   end: number;
 }
 
-export interface ObjectSource {
+interface ObjectSource {
   /** Where the value of the top-level `id` lies. */
   id: Span | undefined;
   /** Whether any object, at any depth, has the same key twice. */

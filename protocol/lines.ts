@@ -4,7 +4,7 @@ export const lineFeed = 0x0a;
 export const carriageReturn = 0x0d;
 
 /** `isClosed` is false for a last line that the stream broke off. */
-export type LineListener = (frame: Frame, isClosed: boolean) => void;
+type LineListener = (frame: Frame, isClosed: boolean) => void;
 
 /** Cuts a stdio stream into frames, however it is chunked, in linear time and without copying. */
 export class LineSplitter {

@@ -13,7 +13,7 @@ import { type SessionOrigin, SessionRecord } from './records/session-record.ts';
 import type { Runtime } from './runtime.ts';
 
 /** What the sessions of one listener have in common, as a stateless client may use another connection for each request. */
-export interface SharedState {
+interface SharedState {
   knowledge?: ServerKnowledge;
   /** Whoever gives these closes them. */
   continuations?: Continuations | undefined;

@@ -20,7 +20,7 @@ export interface ServerProcess {
   stop(signal?: NodeJS.Signals): Promise<number>;
 }
 
-export interface ServerOptions {
+interface ServerOptions {
   env?: NodeJS.ProcessEnv;
   cwd?: string;
   stderr?: 'inherit' | 'pipe' | 'ignore';

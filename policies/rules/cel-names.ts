@@ -2,7 +2,7 @@ import { isObject } from '../../input/json-value.ts';
 import { wordSet } from '../word-set.ts';
 
 /** What an expression takes from outside itself. */
-export interface CelNames {
+interface CelNames {
   variables: string[];
   functions: string[];
 }

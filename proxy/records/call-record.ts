@@ -10,7 +10,7 @@ import type { SessionRecord } from './session-record.ts';
 export type Status = Outcome | 'blocked' | 'cancelled' | 'unanswered';
 
 /** A row of `call_rows`. A value that was not measured is null. */
-export interface CallValues {
+interface CallValues {
   id: string;
   revision: number;
   session_id: string;

@@ -10,7 +10,7 @@ import { relayAnswers } from './answers.ts';
 import { relayRequests } from './requests.ts';
 import { trimAnswers } from './trimmed-answers.ts';
 
-export interface Upstream {
+interface Upstream {
   server: ServerProcess;
   command: string[];
 }

@@ -8,7 +8,7 @@ import { mcpmeterPath, query } from './mcpmeter.ts';
 import { cleanEnvironment, scratchFolder } from './scratch.ts';
 import { eventually, statelessMeta } from './stdio-proxy.ts';
 
-export const mcpHeaders = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+const mcpHeaders = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 export const eventStream = { 'content-type': 'text/event-stream' };
 
 export const initialize = {

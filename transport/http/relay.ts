@@ -12,7 +12,7 @@ export interface Forwarding {
   headers?: HeaderList;
 }
 
-export interface AnswerOptions {
+interface AnswerOptions {
   watch?: BodyWatcher;
   /** By default, the server's end-to-end headers. */
   headers?: HeaderList;

@@ -3,14 +3,14 @@ import { Agent as HttpsAgent, request as requestHttps } from 'node:https';
 import { unescape as unescapeLeniently } from 'node:querystring';
 import { flattenHeaders, type HeaderList, withHeaders } from './headers.ts';
 
-export interface UpstreamRequest {
+interface UpstreamRequest {
   url: URL;
   method: string;
   headers: HeaderList;
   body?: Buffer | undefined;
 }
 
-export interface UpstreamExchange {
+interface UpstreamExchange {
   /** Settles when the answer's headers arrive. The error's message is fit to show: it holds only the URL's origin. */
   answer: Promise<IncomingMessage>;
   abort(): void;

@@ -9,7 +9,7 @@ import { deliverAnswer, deliverFailure, explainExit, type Recipient } from './de
 import type { LocalServer } from './local-server.ts';
 import type { StatelessRules } from './stateless-rules.ts';
 
-export interface StatelessRequest {
+interface StatelessRequest {
   id: string;
   message: Message;
   session: Session;

@@ -6,7 +6,7 @@ import type { Admission } from '../../intake.ts';
 import { decodeRequest } from '../read-request.ts';
 import type { Seat } from './seat.ts';
 
-export interface BodyAdmission extends Admission {
+interface BodyAdmission extends Admission {
   /** Set where `forward` is no longer encoded as the request says. */
   bodyHeaders?: HeaderList;
 }

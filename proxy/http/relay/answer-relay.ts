@@ -10,7 +10,7 @@ import { HttpRefusal, sendRefusal } from '../../../transport/http/server/respond
 import type { Session } from '../../session.ts';
 import { relayHeldBody, relayHeldEvents, sendReplyEvents } from './held-answer.ts';
 
-export interface AnswerPlan {
+interface AnswerPlan {
   /** Called only when there is a message, so that a request for anything else opens no session. */
   findSession(): Session;
   owed: OwedAnswers;

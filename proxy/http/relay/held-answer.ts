@@ -11,7 +11,7 @@ import { decompressBody, readBody } from '../../../transport/http/read-body.ts';
 import { startAnswer } from '../../../transport/http/relay.ts';
 import { writePieces } from '../../../transport/http/server/respond.ts';
 
-export interface HeldRelay {
+interface HeldRelay {
   headers: HeaderList;
   /** Gives the very same frame for an event that is to pass as it came. */
   change(event: ServerEvent): Promise<Frame>;

@@ -19,7 +19,7 @@ import type { OldStream, OldStreams } from './old-streams.ts';
 import { Seat } from './seat.ts';
 import type { Targets } from './targets.ts';
 
-export interface RelayParts {
+interface RelayParts {
   settings: ProxySettings;
   sessions: SessionTable;
   targets: Targets;

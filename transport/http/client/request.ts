@@ -12,7 +12,7 @@ export interface Remote {
   headers: HeaderList;
 }
 
-export interface RemoteRequest {
+interface RemoteRequest {
   method: 'POST' | 'GET' | 'DELETE';
   headers?: HeaderList;
   body?: Buffer;

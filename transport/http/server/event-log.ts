@@ -1,4 +1,4 @@
-export interface LoggedEvent {
+interface LoggedEvent {
   stream: number;
   sequence: number;
   pieces: Buffer[];

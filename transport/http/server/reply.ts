@@ -3,7 +3,7 @@ import type { OwedAnswers } from '../../../protocol/owed-answers.ts';
 import { EventStream, type Resumption } from './event-stream.ts';
 import { acknowledge, sendJson } from './respond.ts';
 
-export interface ReplyOptions {
+interface ReplyOptions {
   owed: OwedAnswers;
   isBatch: boolean;
   resumption?: Resumption;
