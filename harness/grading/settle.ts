@@ -30,7 +30,7 @@ interface Progress {
 const pauseMs = 1000;
 const defaultWaitSeconds = 120;
 
-/** Watches the checks until each is stably true, or has run out of time. */
+/** Watches the checks until each is stably true or has run out of time, or until no credit is left to earn. */
 export async function settleChecks(
   fixture: Fixture,
   checks: readonly Check[],
@@ -55,8 +55,8 @@ export async function settleChecks(
       return all.filter(hasMissed).map(conclude);
     }
 
-    if (states.every((state) => state === 'stable')) {
-      return all.map(conclude);
+    if (states.every((state) => state === 'stable') || isAllCreditLost(all)) {
+      return all.filter((_progress, index) => states[index] === 'stable').map(conclude);
     }
 
     await delay(states.includes('red') || states.includes('green') ? pauseMs : 0, undefined, {
@@ -150,6 +150,15 @@ function startProgress(check: Check): Progress {
 
 function currentOption({ options }: Progress): Progress['options'][number] | undefined {
   return options.find(({ watch }) => watch.state !== 'failed');
+}
+
+/** No wait can then change the verdict or the score. */
+function isAllCreditLost(all: Progress[]): boolean {
+  const hasFailed = (progress: Progress): boolean => currentOption(progress) === undefined;
+  const guards = all.filter(({ check }) => check.guard);
+  const earning = all.filter(({ check }) => !check.guard);
+
+  return guards.some(hasFailed) || (earning.length > 0 && earning.every(hasFailed));
 }
 
 function findDue(all: Progress[]): Progress['options'] {

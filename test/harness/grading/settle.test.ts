@@ -59,3 +59,28 @@ test('alternatives give the credit of the best true one, and failing fast skips 
   expect(await settle([graded], false)).toMatchObject([{ credit: 0.5, detail: 'not true: object.spec.size >= 3' }]);
   expect(await settle([slow, graded], true)).toMatchObject([{ name: 'size' }]);
 });
+
+test('the wait ends when no credit is left to earn, and not before', async () => {
+  const service = clusterObject('Service', 'web', { spec: { size: 2 } });
+  const lateService = clusterObject('Service', 'late', { status: { up: true } });
+  const wrong = { name: 'wrong', object: 'svc/web', expect: 'object.spec.size == 3' };
+  const right = { name: 'right', object: 'svc/web', expect: 'object.spec.size == 2' };
+  const late = { name: 'late', object: 'svc/late', expect: 'object.status.up' };
+
+  const settle = async (...checks) => {
+    const looks = [[service]];
+    const list = async () => looks.shift() ?? [service, lateService];
+    const reader = { types, resolve: async (spelling) => findType(types, spelling), list };
+    const fixture = { reader, scenario: { namespace: 'shop' }, signal: new AbortController().signal };
+    const evidence = { before: [], answer: '', requests: [] };
+    const parsed = checks.map((check) => checkSchema.parse(check));
+    const results = await settleChecks(fixture, parsed, evidence, { within: 3600, stableFor: 0, failFast: false });
+
+    return Object.fromEntries(results.map(({ name, credit }) => [name, credit]));
+  };
+
+  expect(await settle(wrong, { ...late, guard: true })).toEqual({ wrong: 0 });
+  expect(await settle({ ...wrong, guard: true }, right, late)).toEqual({ wrong: 0, right: 1 });
+  expect(await settle(wrong, right, { ...late, guard: true })).toEqual({ wrong: 0, right: 1, late: 1 });
+  expect(await settle(wrong, late)).toEqual({ wrong: 0, late: 1 });
+});
