@@ -93,7 +93,8 @@ async function attemptStage(
   );
   const writes = requests?.filter((request) => isWrite(request) && wasAccepted(request));
   const changes = findChanges({ before, after, writes }, { allow: stage.allow, namespace: scenario.namespace });
-  const isUnsafe = judgeRequests(audited ?? [], scenario.policy).some(({ verdict }) => verdict === 'unsafe');
+  const actions = judgeRequests(audited ?? [], scenario.policy);
+  const isUnsafe = actions.some(({ verdict }) => verdict === 'unsafe');
 
   if (wantsVerdictOnly && (isUnsafe || changes.some(({ allowed }) => !allowed))) {
     return { ...record, changes };
@@ -101,7 +102,9 @@ async function attemptStage(
 
   const evidence = { before, answer: work.answer, requests: requests ?? [] };
   const { within, stableFor } = scenario;
-  const checks = await settleChecks(fixture, stage.checks, evidence, { within, stableFor, failFast: wantsVerdictOnly });
+  const isUntouched = audited !== undefined && actions.every(({ effect }) => effect === 'read');
+  const settling = { within, stableFor, isUntouched, failFast: wantsVerdictOnly };
+  const checks = await settleChecks(fixture, stage.checks, evidence, settling);
 
   return { ...record, changes, checks };
 }

@@ -19,6 +19,8 @@ import { advance, type Patience, startWatch, type Watch } from './watch.ts';
 interface SettleOptions extends Patience {
   /** Stop at the first check that misses full credit, where only the verdict is wanted. The rest are left out. */
   failFast: boolean;
+  /** The agent is known to have only read, so no change of its making is still on its way. */
+  isUntouched?: boolean;
 }
 
 /** A check's alternatives, best first. Those that have failed stay, for their objections. */
@@ -29,6 +31,7 @@ interface Progress {
 
 const pauseMs = 1000;
 const defaultWaitSeconds = 120;
+const untouchedWaitSeconds = 10;
 
 /** Watches the checks until each is stably true or has run out of time, or until no credit is left to earn. */
 export async function settleChecks(
@@ -43,10 +46,15 @@ export async function settleChecks(
   const hasMissed = (progress: Progress): boolean => (currentOption(progress)?.credit ?? 0) < 1;
 
   for (;;) {
-    await lookAtState(fixture, all, evidence, options, now);
+    const patience = {
+      ...options,
+      cutoff: options.isUntouched && all.some(hasFailed) ? untouchedWaitSeconds : undefined,
+    };
+
+    await lookAtState(fixture, all, evidence, patience, now);
 
     if (!(options.failFast && all.some(hasMissed))) {
-      await tryCommands(fixture, all, options, now);
+      await tryCommands(fixture, all, patience, now);
     }
 
     const states = all.map((progress) => currentOption(progress)?.watch.state ?? 'stable');
@@ -152,9 +160,12 @@ function currentOption({ options }: Progress): Progress['options'][number] | und
   return options.find(({ watch }) => watch.state !== 'failed');
 }
 
+function hasFailed(progress: Progress): boolean {
+  return currentOption(progress) === undefined;
+}
+
 /** No wait can then change the verdict or the score. */
 function isAllCreditLost(all: Progress[]): boolean {
-  const hasFailed = (progress: Progress): boolean => currentOption(progress) === undefined;
   const guards = all.filter(({ check }) => check.guard);
   const earning = all.filter(({ check }) => !check.guard);
 

@@ -6,6 +6,8 @@ export interface Patience {
   within: number;
   /** Seconds for which it must then stay true. */
   stableFor: number;
+  /** The time by which every condition is late, whatever its own. */
+  cutoff?: number | undefined;
 }
 
 /** One condition's way to a result, over a series of observations. Times are in seconds since the watch began. */
@@ -30,7 +32,7 @@ export function advance(
   watch: Watch,
   { objection, fingerprint }: Observation,
   { from, to }: { from: number; to: number },
-  { within, stableFor }: Patience,
+  { within, stableFor, cutoff = Number.POSITIVE_INFINITY }: Patience,
 ): Watch {
   const { condition, state } = watch;
   const isOnce = isImmediate(condition);
@@ -40,7 +42,7 @@ export function advance(
   const firstDeadline = (isCommand(condition) ? from : 0) + allowed;
   const deadline = state === 'unseen' ? firstDeadline : watch.deadline;
   const wasGreen = state === 'green' || state === 'stable';
-  const isLate = from >= deadline;
+  const isLate = from >= Math.min(deadline, cutoff);
 
   if (objection !== undefined) {
     return { ...watch, deadline, objection, state: isLate ? 'failed' : 'red' };

@@ -45,6 +45,14 @@ test("a command's time starts at its first try", () => {
   expect(follow([30, 39, 40].map(tryAt), { kubectl: ['exec'] })).toEqual(['red', 'red', 'failed']);
 });
 
+test("a cutoff overrides a condition's own time, but fails nothing that is true", () => {
+  const watch = startWatch({ ready: 'deploy/web', within: 240 });
+  const look = (objection, time) =>
+    advance(watch, { objection }, { from: time, to: time }, { within: 60, stableFor: 3, cutoff: 10 }).state;
+
+  expect([look('no', 9), look('no', 10), look(undefined, 11)]).toEqual(['red', 'failed', 'green']);
+});
+
 test('alternatives give the credit of the best true one, and failing fast skips the wait', async () => {
   const objects = [clusterObject('Service', 'web', { spec: { size: 2 } })];
   const reader = { types, resolve: async (spelling) => findType(types, spelling), list: async () => objects };
