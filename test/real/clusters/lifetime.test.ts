@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { probeKeeper } from '../../../harness/clusters/keeper/stop-cluster.ts';
 import { providers } from '../../../harness/clusters/providers.ts';
 import { readClient } from '../../../harness/clusters/run-client.ts';
 import { findProcesses, findTraces } from '../../support/cluster-traces.ts';
@@ -44,6 +45,9 @@ test('clusters run side by side; one whose keeper is killed ends, and the next s
   for (const { folder } of [withNode, plain]) {
     process.kill(findProcesses(folder).find(({ command }) => command.includes('cluster-keeper')).pid, 'SIGKILL');
     await expect.poll(() => findProcesses(folder), patience).toEqual([]);
+
+    // The kernel closes a killed process's socket some time after its arguments have gone from /proc.
+    await expect.poll(() => probeKeeper(folder), patience).not.toBe('alive');
   }
 
   const next = await start([]);
