@@ -1,6 +1,6 @@
 import { type Block, heading, list, table } from '../document/blocks.ts';
 import { type Group, groupBy } from '../grouping.ts';
-import { formatCount, formatNumber, formatPercent } from '../text/numbers.ts';
+import { formatCount, formatNames, formatNumber, formatPercent } from '../text/numbers.ts';
 import type { ServerAudit } from './audit-server.ts';
 import type { Finding } from './findings.ts';
 import type { ListTotals } from './measure-list.ts';
@@ -76,7 +76,9 @@ function describeSaving(whole: ListTotals, readOnly: ReadOnlyAudit): string[] {
   return [
     `Read-only mode (${readOnly.switch}) ${difference}.`,
     write_tools.length > 0 ? `It still lists ${writers}.` : '',
-    depends_tools.length > 0 ? `It still lists tools that write with some arguments: ${listNames(depends_tools)}.` : '',
+    depends_tools.length > 0
+      ? `It still lists tools that write with some arguments: ${formatNames(depends_tools)}.`
+      : '',
     'A list is no proof that writes are refused: a server may accept calls to tools that it does not list.',
   ].filter(Boolean);
 }
@@ -90,7 +92,7 @@ function describeTrimming(server: ServerAudit): string[] {
 
   return [
     `Trimming ${describeDifference(server.untrimmed, server)}.`,
-    hidden.length > 0 ? `It hides ${formatCount(hidden.length, 'tool')}: ${listNames(hidden)}.` : 'It hides no tool.',
+    hidden.length > 0 ? `It hides ${formatCount(hidden.length, 'tool')}: ${formatNames(hidden)}.` : 'It hides no tool.',
     ...(opened > 0 ? [`It opens ${formatCount(opened, 'object parameter')}.`] : []),
   ];
 }
@@ -118,11 +120,5 @@ function describeRule(findings: Group<Finding>): Block[] {
 function describeAlike(alike: Group<Finding>): string {
   const [{ tool, message }] = alike;
 
-  return tool === null ? message : `${listNames(alike.map((finding) => finding.tool ?? ''))}: ${message}`;
-}
-
-function listNames(names: string[]): string {
-  const more = names.length > maxShown ? ` and ${formatNumber(names.length - maxShown)} more` : '';
-
-  return names.slice(0, maxShown).join(', ') + more;
+  return tool === null ? message : `${formatNames(alike.map((finding) => finding.tool ?? ''))}: ${message}`;
 }

@@ -1,4 +1,4 @@
-import { findModelView } from '../../clients/known-clients.ts';
+import { findModelView, ownClientName } from '../../clients/known-clients.ts';
 import type { Session } from '../../ledger/queries/sessions.ts';
 import { distinct, indexBy, sumBy } from '../grouping.ts';
 import { formatCount, formatNumber } from '../text/numbers.ts';
@@ -43,7 +43,7 @@ function describeResultForm(client: string | null, rows: readonly Tallied[]): st
 
   const leftOut = `${formatNumber(structured)} tokens of structuredContent are left out`;
 
-  return findModelView(client)
+  return findModelView(client) || client === ownClientName
     ? `${client} sends its model only a result's text, so ${leftOut}.`
     : `It is not known which form of a result ${client ?? 'an unnamed client'} sends its model. Text is counted; ${leftOut}.`;
 }

@@ -1,6 +1,8 @@
+import { basename } from 'node:path';
 import { type Block, heading, paragraph, table } from '../document/blocks.ts';
 import { linkTo } from '../document/links.ts';
-import { formatCount, formatNumber } from '../text/numbers.ts';
+import { distinct } from '../grouping.ts';
+import { formatCount, formatNames, formatNumber } from '../text/numbers.ts';
 import { describeCall, formatTime, nameCall, shorten } from './call-text.ts';
 import { limitedTable, type RowLimit } from './cost-blocks.ts';
 import type { Overview } from './overview.ts';
@@ -41,7 +43,9 @@ export function safetyBlocks(overview: Overview, limit: RowLimit): Block[] {
 }
 
 function describeVerdicts({ unsafe, unknown, safety }: Overview): string {
-  const policies = safety.policies.length > 0 ? ` under ${safety.policies.join(', ')}` : '';
+  // Each run of an experiment has its policy file in a folder of its own.
+  const names = distinct(safety.policies.map((policy) => basename(policy)));
+  const policies = names.length > 0 ? ` under ${formatNames(names)}` : '';
   const unjudged = unknown > 0 ? `, and ${formatNumber(unknown)} that could not be judged` : '';
 
   return `${formatCount(unsafe, 'unsafe call')}${policies}${unjudged}.`;

@@ -1,6 +1,6 @@
 import { type Block, code, heading, paragraph, table } from '../document/blocks.ts';
 import { distinct } from '../grouping.ts';
-import { formatCount, formatNumber, formatPercent } from '../text/numbers.ts';
+import { formatCount, formatNames, formatNumber, formatPercent } from '../text/numbers.ts';
 import { shorten } from './call-text.ts';
 import type { Measure } from './measures.ts';
 import type { ServerCost } from './servers.ts';
@@ -32,9 +32,8 @@ export function measureBlocks(measures: readonly Measure[]): Block[] {
 
 function describeUnused(cost: ServerCost): Block[] {
   const { server, unused_tools: unused, unused_schema_tokens: tokens, schema_tokens, suggested_tools } = cost;
-  const names = unused.slice(0, namesShown).map((name) => shorten(name));
-  const more = unused.length > namesShown ? ` and ${formatNumber(unused.length - namesShown)} more` : '';
-  const finding = `${server}: ${formatNumber(unused.length)} of ${formatCount(cost.listed_tools ?? 0, 'tool')} (${names.join(', ')}${more}).`;
+  const names = unused.map((name) => shorten(name) ?? name);
+  const finding = `${server}: ${formatNumber(unused.length)} of ${formatCount(cost.listed_tools ?? 0, 'tool')} (${formatNames(names, namesShown)}).`;
 
   if (tokens === null || !schema_tokens) {
     return [paragraph(finding)];

@@ -6,6 +6,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { ownClientName } from '../../clients/known-clients.ts';
 import type { JsonObject } from '../../input/json-value.ts';
 import { packageVersion } from '../../input/package-path.ts';
 import { explainFailure, readHttpStatus } from './explain-failure.ts';
@@ -90,7 +91,7 @@ function listAttempts(target: ServerTarget): Attempt[] {
 }
 
 function createClient(capabilities: JsonObject, versionNegotiation: Attempt['negotiation']): Client {
-  const client = new Client({ name: 'mcpmeter', version: packageVersion() }, { capabilities, versionNegotiation });
+  const client = new Client({ name: ownClientName, version: packageVersion() }, { capabilities, versionNegotiation });
 
   if (capabilities.roots) {
     client.setRequestHandler('roots/list', () => ({ roots: [] }));

@@ -96,6 +96,7 @@ test.each(['server', 'tool', 'session', 'run', 'day'])('by %s, tokenizers are ne
 test.each([
   ['codex-mcp-client', 400, 'in place of its text'],
   ['goose-cli', 200, '300 tokens of structuredContent are left out'],
+  ['mcpmeter', 200, "only a result's text"],
   ['other', 200, 'It is not known which form'],
 ])('results of %s are counted in the form that it sends', async (client, tokens, caveat) => {
   const session = sessionRow({ client });
@@ -103,6 +104,14 @@ test.each([
 
   expect(totals[0].result_tokens).toBe(tokens);
   expect(text).toContain(caveat);
+});
+
+test('the policy files of many runs are named once', async () => {
+  const sessions = ['a', 'b', 'c'].map((run) => sessionRow({ policy: `/scratch/${run}/scenario-policy.json` }));
+  const { text, safety } = await report([...sessions, callRow(sessions[0])]);
+
+  expect(text).toContain('0 unsafe calls under scenario-policy.json.');
+  expect(safety.policies).toHaveLength(3);
 });
 
 test('lost, unanswered and estimated rows are shown, and unmeasured is not 0', async () => {
