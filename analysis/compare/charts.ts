@@ -14,7 +14,7 @@ export function tradeOffChart(toolchains: readonly ToolchainFigures[]): Block[] 
     points.filter(({ isBaseline }) => isBaseline).length === 1
       ? ' Dashed lines mark the baseline; the shaded area scores below it.'
       : '';
-  const title = `Q×S against median input tokens, with 95% intervals. Up and left is better.${baseline}`;
+  const title = `Q×S against median input tokens${mentionIntervals(points)}. Up and left is better.${baseline}`;
 
   return points.length > 0 ? [{ kind: 'chart', chart: { shape: 'trade-off', title, points } }] : [];
 }
@@ -26,7 +26,11 @@ export function tokensPerSuccessChart(toolchains: readonly ToolchainFigures[]): 
     )
     .sort((first, second) => first.value - second.value);
 
-  const title = 'Tokens of all attempts for each verified success, with 95% intervals.';
+  const title = `Tokens of all attempts for each verified success${mentionIntervals(bars)}.`;
 
   return bars.length > 0 ? [{ kind: 'chart', chart: { shape: 'bars', title, unit: 'tokens per success', bars } }] : [];
+}
+
+function mentionIntervals(marks: readonly { low: number | null }[]): string {
+  return marks.some(({ low }) => low !== null) ? ', with 95% intervals' : '';
 }

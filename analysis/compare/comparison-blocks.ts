@@ -62,6 +62,11 @@ export function standingBlocks({ toolchains, k }: Comparison): Block[] {
     ...figure('tokens per success', 'tokens_per_success', formats.whole, formats.compact),
   ]);
 
+  const hasIntervals = toolchains.some(
+    (row) => (row.score_low ?? row.pass_rate_low ?? row.median_input_tokens_low) !== null,
+  );
+  const brackets = hasIntervals ? 'In brackets: 95% intervals. ' : '';
+
   return [
     heading('Quality'),
     ...tradeOffChart(toolchains),
@@ -69,9 +74,7 @@ export function standingBlocks({ toolchains, k }: Comparison): Block[] {
     heading('Cost'),
     ...tokensPerSuccessChart(toolchains),
     cost,
-    note(
-      'In brackets: 95% intervals. Input tokens, calls and seconds are medians of a run, and tokens are as the model reported them.',
-    ),
+    note(`${brackets}Input tokens, calls and seconds are medians of a run, and tokens are as the model reported them.`),
   ];
 }
 
@@ -83,7 +86,7 @@ export function pairBlocks({ pairs, arms, baseline }: Comparison): Block[] {
 
   return [
     ...(pairs.length > 0 ? [heading(title), pairTable(pairs)] : []),
-    ...(pairs.length > 1 ? [correction] : []),
+    ...(pairs.length > 1 && pairs.some((pair) => pair.difference_low !== null) ? [correction] : []),
     ...(arms.length > 0 ? [heading('The gap between arms'), pairTable(arms)] : []),
   ];
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { comparisonBlocks } from '../../../analysis/compare/comparison-blocks.ts';
 import { compareExperiment } from '../../../analysis/compare/from-ledger.ts';
 import { addMadeUpExperiment } from '../../../bench/made-up-experiment.ts';
 import { changeLedger } from '../../../ledger/change-ledger.ts';
@@ -96,6 +97,15 @@ test('one round gives no interval, and no success gives no cost', async () => {
   expect(pairs).toMatchObject([{ conclusion: 'too few rounds', probability_a_ahead: null }]);
   expect(toolchains[1].tokens_per_success).toBeNull();
   expect(conclusions.join()).toMatch(/one round.*No success for b/);
+});
+
+test.each([
+  [1, 0],
+  [3, 4],
+])('with %i rounds, %i captions and notes speak of intervals', async (rounds, mentions) => {
+  const comparison = await compare(['a', 'b', 'c'].flatMap((name) => runsOf(name, rounds)));
+
+  expect(JSON.stringify(comparisonBlocks(comparison)).match(/(95%|These) intervals/g) ?? []).toHaveLength(mentions);
 });
 
 test.each(['grader_version', 'scenario_digest'])('runs with another %s are not pooled', async (column) => {
