@@ -132,13 +132,13 @@ function stageBlocks({ prompt, answer, problem, checks, changes, transcript }: S
 
 function entryBlocks(entry: TranscriptEntry): Block[] {
   if (entry.type === 'message') {
-    return [note('The agent said:'), excerpt(entry.text, longestText)];
+    return [paragraph('The agent said:'), excerpt(entry.text, longestText)];
   }
 
-  const call = shorten(`${entry.tool} ${JSON.stringify(entry.arguments) ?? ''}`, longestResult);
-
   return [
-    paragraph(`${call}${entry.is_error ? ' (failed)' : ''}`),
+    paragraph(`The agent called ${shorten(entry.tool)}:`),
+    excerpt(JSON.stringify(entry.arguments) ?? '(no arguments)', longestResult),
+    note(entry.is_error ? 'The call failed:' : 'The result:'),
     excerpt(entry.result ?? '(no result)', longestResult),
   ];
 }
