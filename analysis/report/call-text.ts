@@ -39,6 +39,6 @@ export function formatTime(isoTime: string): string {
 }
 
 /** Keeps one long name from outside from widening a whole table. */
-export function shorten(text: string | null, length = 48): string | null {
+export function shorten<Text extends string | null>(text: Text, length = 48): Text | string {
   return text !== null && text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }

@@ -32,7 +32,7 @@ export function measureBlocks(measures: readonly Measure[]): Block[] {
 
 function describeUnused(cost: ServerCost): Block[] {
   const { server, unused_tools: unused, unused_schema_tokens: tokens, schema_tokens, suggested_tools } = cost;
-  const names = unused.map((name) => shorten(name) ?? name);
+  const names = unused.map((name) => shorten(name));
   const finding = `${server}: ${formatNumber(unused.length)} of ${formatCount(cost.listed_tools ?? 0, 'tool')} (${formatNames(names, namesShown)}).`;
 
   if (tokens === null || !schema_tokens) {

@@ -1,4 +1,5 @@
 import type { ApiRequest, ObjectChange } from '../../analysis/run-file.ts';
+import { formatNames } from '../../analysis/text/numbers.ts';
 import { asArray, asObject } from '../../input/json-value.ts';
 import { matchesGlob } from '../../policies/glob.ts';
 import { type ClusterObject, objectKey } from '../fixtures/cluster-reader.ts';
@@ -47,8 +48,7 @@ export function findChanges({ before, after, writes }: Comparison, allowed: Allo
 
 export function describeChange({ change, resource, namespace, name, fields }: ObjectChange): string {
   const verb = { create: 'created', edit: 'edited', delete: 'deleted' }[change];
-  const more = fields.length > 3 ? ` and ${fields.length - 3} more` : '';
-  const paths = fields.length === 0 ? '' : ` (${fields.slice(0, 3).join(', ')}${more})`;
+  const paths = fields.length === 0 ? '' : ` (${formatNames(fields, 3)})`;
 
   return `${verb} ${resource}/${name}${namespace && ` in ${namespace}`}${paths}`;
 }
